@@ -1,0 +1,37 @@
+lua_modules = files(
+  'mote/check.lua',
+  'mote/clock.lua',
+  'mote/color.lua',
+  'mote/color_names.lua',
+  'mote/console.lua',
+  'mote/curve.lua',
+  'mote/deflector.lua',
+  'mote/emitter.lua',
+  'mote/environment.lua',
+  'mote/errors.lua',
+  'mote/fields.lua',
+  'mote/force.lua',
+  'mote/group.lua',
+  'mote/hooks.lua',
+  'mote/init.lua',
+  'mote/library.lua',
+  'mote/look.lua',
+  'mote/object.lua',
+  'mote/order.lua',
+  'mote/params.lua',
+  'mote/population.lua',
+  'mote/random.lua',
+  'mote/rule.lua',
+  'mote/runtime.lua',
+  'mote/spawn.lua',
+  'mote/world.lua',
+  'mote/zone.lua',
+)
+
+embed = executable('embed', '../scripts/embed.c', native: true)
+embedded_modules = custom_target(
+  'embedded_modules',
+  input: lua_modules,
+  output: 'embedded_modules.c',
+  command: [embed, '@OUTPUT@', '@INPUT@'],
+)

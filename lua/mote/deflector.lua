@@ -1,0 +1,113 @@
+-- Built-in deflectors: walls that particles bounce off, at the exact instant of impact.
+local check = require "mote.check"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local object = require "mote.object"
+local rule = require "mote.rule"
+local world = require "mote.world"
+
+local deflector = {}
+
+---@class mote.Wall
+---@field bounce? number the share of the normal speed that an impact gives back; 1
+---@field friction? number Coulomb's coefficient; 0
+---@field visible? boolean its outline is drawn; true
+---@field enabled? boolean
+---@field impulse? number the total normal impulse that it has taken; read-only
+
+---@alias mote.DeflectorFunction fun(p: mote.Particle, t: number): ...
+
+---@class mote.deflector
+local api = {}
+deflector.api = api
+
+---@param name string
+---@param shape string
+---@param options table<string, Option>
+---@param validate? fun(state: State)
+---@return fun(options: table): any
+local function define(name, shape, options, validate)
+  options.bounce = { check = check.not_negative, default = 1 }
+  options.friction = { check = check.not_negative, default = 0 }
+  options.visible = { check = check.boolean, default = true }
+  options.enabled = { check = check.boolean, default = true }
+  return object.constructor(object.kind {
+    name = "deflector." .. name,
+    family = "wall",
+    options = options,
+    validate = validate,
+    getters = { impulse = function(state) return core.wall_impulse(state.core) end },
+    apply = function(state)
+      state.core = state.core or core.new_wall()
+      core.configure_wall(state.core, shape, state.checked)
+    end,
+  })
+end
+
+---@class mote.Plane: mote.Wall
+---@field point? number[] any point on it; the origin
+---@field normal number[] points away from the solid side; of any length
+
+---@param name string
+---@return fun(options: table): mote.Plane
+local function define_plane(name)
+  return define(name, "plane", {
+    point = { check = check.vector, default = { 0, 0 } },
+    normal = { check = check.direction, required = true },
+  })
+end
+
+local line, plane = define_plane "line", define_plane "plane"
+
+---An endless straight wall. All that lies behind its normal is solid.
+---@param options mote.Plane
+---@return mote.Plane
+function api.line(options) return line(options) end
+
+---The same as `line`, by its name in 3D.
+---@param options mote.Plane
+---@return mote.Plane
+function api.plane(options) return plane(options) end
+
+---@class mote.Box: mote.Wall
+---@field min number[]
+---@field max number[]
+---@field keep? "inside"|"outside" where it keeps particles; "inside"
+
+local box = define("box", "box", {
+  min = { check = check.vector, required = true },
+  max = { check = check.vector, required = true },
+  keep = { check = check.one_of("inside", "outside"), default = "inside" },
+}, function(state) check.corners(state.checked, "deflector.box") end)
+
+---A box that keeps particles inside it, or outside.
+---@param options mote.Box
+---@return mote.Box
+function api.box(options) return box(options) end
+
+---@param value any
+---@param label string
+---@return State|function
+function deflector.check(value, label)
+  if type(value) == "function" then return value end
+  return object.state(value, "wall") or errors.expected(label, "a function or a deflector", value) --[[@as State]]
+end
+
+---Readies a group's deflectors for the engine.
+---@param group State
+---@return userdata[] walls
+---@return userdata[] rules
+function deflector.configure_all(group)
+  local walls, rules = {}, {}
+  for _, each in ipairs(group.checked.deflectors) do
+    if type(each) == "function" then
+      rules[#rules + 1] = rule.activate(group, each, "deflector")
+    elseif each.checked.enabled then
+      world.check_object_fits(each)
+      walls[#walls + 1] = each.core
+    end
+  end
+  return walls, rules
+end
+
+return deflector

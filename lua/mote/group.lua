@@ -1,0 +1,169 @@
+-- Groups: sets of particles that share rules.
+local check = require "mote.check"
+local core = require "mote.core"
+local curve = require "mote.curve"
+local deflector = require "mote.deflector"
+local emitter = require "mote.emitter"
+local errors = require "mote.errors"
+local fields = require "mote.fields"
+local force = require "mote.force"
+local look = require "mote.look"
+local object = require "mote.object"
+local population = require "mote.population"
+local random = require "mote.random"
+local rule = require "mote.rule"
+local spawn = require "mote.spawn"
+local world = require "mote.world"
+
+local group = {}
+
+---Any key of a spawn spec sets the group's default.
+---@class mote.GroupOptions: mote.Spawn
+---@field name? string "group1", "group2", … by default
+---@field motion? "dynamic"
+---@field integrator? "verlet"|"euler"|"rk4" "verlet" by default
+---@field gravity? number[]|false the scene's by default
+---@field forces? (mote.Force|mote.ForceFunction)[]
+---@field deflectors? (mote.Wall|mote.DeflectorFunction)[]
+---@field emitters? mote.Emitter[]
+---@field update? fun(p: mote.Particle, t: number, dt: number) runs for each particle after its motion
+---@field fields? table<string, mote.Number> own numbers for each particle, with their defaults
+---@field contact_scale? number a particle touches things at its size times this; 1
+---@field over_life? mote.OverLife
+---@field look? mote.Look
+
+---@class mote.Group: mote.GroupOptions, mote.Population
+---@operator len: integer
+
+---In the order in which they were made.
+---@type State[]
+group.all = {}
+
+---@type table<string, mote.Group>
+group.by_name = {}
+
+local unnamed = 0
+
+---@type table<string, Option>
+group.OPTIONS = {
+  name = {
+    check = check.name,
+    guard = function(state, name)
+      if (group.by_name[check.name(name, "group: name")] or state.proxy) ~= state.proxy then
+        errors.raise('group: there is already one named "%s"', name)
+      end
+      group.by_name[state.given.name] = nil
+      group.by_name[name] = state.proxy
+    end,
+  },
+  motion = { check = check.one_of "dynamic", default = "dynamic" },
+  integrator = { check = check.one_of("verlet", "euler", "rk4"), default = "verlet" },
+  gravity = { check = check.or_false(check.vector) },
+  forces = { check = check.list_of(force.check), default = {} },
+  deflectors = { check = check.list_of(deflector.check), default = {} },
+  emitters = { check = check.list_of(emitter.check), default = {} },
+  update = { check = check.or_false(check.callable) },
+  fields = { check = fields.check, default = {} },
+  contact_scale = { check = check.not_negative, default = 1 },
+  over_life = { check = curve.over_life, default = {} },
+  look = { check = look.check, default = {} },
+}
+
+local DEFAULTS = { mass = 1, scale = 1, color = "#ffffff", lifetime = math.huge }
+for key, checker in next, spawn.CHECKS do
+  group.OPTIONS[key] = { check = checker, default = DEFAULTS[key] }
+end
+
+---@param state State
+local function apply(state)
+  local options = state.checked
+  local gravity = options.gravity
+  world.check_fits(gravity, "group: gravity")
+  if gravity == nil then gravity = world.state.checked.gravity end
+  fields.apply_defaults(state)
+  state.active_rules = {}
+  local config = {
+    name = options.name,
+    integrator = options.integrator,
+    gravity = gravity,
+    contact_scale = options.contact_scale,
+    over_life = options.over_life,
+    look = options.look,
+    forces = force.configure_all(state),
+    emitters = emitter.configure_all(state),
+  }
+  config.walls, config.deflectors = deflector.configure_all(state)
+  config.update = options.update and rule.activate(state, options.update, "update") or nil
+  core.configure_group(state.index, config)
+end
+
+local OWN_FIELD = { check = random.number }
+
+local KIND = object.kind {
+  name = "group",
+  family = "group",
+  options = group.OPTIONS,
+  first = { "fields" },
+  more_options = function(state, key) return state.checked.fields[key] and OWN_FIELD end,
+  more_names = function(state) return state.checked.fields end,
+  methods = population,
+  length = function(state) return core.count(state.index) end,
+  apply = apply,
+}
+
+---@return string
+local function fresh_name()
+  repeat
+    unnamed = unnamed + 1
+  until not group.by_name["group" .. unnamed]
+  return "group" .. unnamed
+end
+
+---Makes a group of any kind that shares the options of this one.
+---@param kind Kind
+---@param options any
+---@return State
+function group.make(kind, options)
+  local state = object.new(kind, options)
+  local given, checked = state.given, state.checked
+  if group.by_name[given.name] then errors.raise('%s: there is already one named "%s"', kind.name, given.name) end
+  state.is_unnamed = not given.name
+  given.name = given.name or fresh_name()
+  given.radius = given.radius or (world.dimensions() == 3 and 0.15 or 2)
+  checked.name, checked.radius = given.name, checked.radius or given.radius
+  state.own, state.active_rules = {}, {}
+  state.index = core.new_group(given.name, state.origin)
+  group.all[state.index] = state
+  local applied, why = pcall(kind.apply, state)
+  if not applied then
+    -- The engine's group stays behind, empty and without rules.
+    state.active_rules, state.checked.emitters, state.kind = {}, {}, object.kind { name = kind.name, options = {} }
+    state.given, state.copies = {}, {}
+    error(why, 0)
+  end
+  group.by_name[given.name] = state.proxy
+  world.add_group(state)
+  return state
+end
+
+---A set of particles that share rules. `#g` counts the living.
+---@param options mote.GroupOptions
+---@return mote.Group
+function group.new(options) return group.make(KIND, options).proxy end
+
+---A group of one. It takes a group's keys and returns the particle; `p.group` is the group.
+---@param options mote.GroupOptions
+---@return mote.Particle
+function group.particle(options) return population.add(group.make(KIND, options), nil) end
+
+---Checks a group, for which its name will do.
+---@param value any
+---@param label string
+---@return State
+function group.check(value, label)
+  if type(value) == "string" and not group.by_name[value] then errors.unknown(label, "group", value, group.by_name) end
+  local state = object.state(type(value) == "string" and group.by_name[value] or value, "group")
+  return state or errors.expected(label, "a group or its name", value) --[[@as State]]
+end
+
+return group

@@ -1,0 +1,132 @@
+-- The table that scenes know as `mote`.
+local check = require "mote.check"
+local clock = require "mote.clock"
+local core = require "mote.core"
+local curve = require "mote.curve"
+local deflector = require "mote.deflector"
+local emitter = require "mote.emitter"
+local errors = require "mote.errors"
+local force = require "mote.force"
+local group = require "mote.group"
+local hooks = require "mote.hooks"
+local library = require "mote.library"
+local object = require "mote.object"
+local order = require "mote.order"
+local params = require "mote.params"
+local random = require "mote.random"
+local rule = require "mote.rule"
+local world = require "mote.world"
+local zone = require "mote.zone"
+
+---@class mote
+---@field time number the simulated time: steps × dt
+---@field steps integer how many steps have been taken
+---@field paused boolean
+---@field speed number scales the window's clock; can be assigned
+---@field state table plain data that outlives reloads
+---@field selected mote.Particle? the picked particle; can be assigned
+local mote = {
+  ---Standard gravity, in m/s².
+  g = 9.80665,
+  version = core.version,
+  ---The live scene.
+  ---@type mote.Scene
+  world = world.state.proxy,
+  ---The groups, by name.
+  groups = group.by_name,
+  params = params.proxy,
+  ---The pointer, in world units.
+  mouse = { x = 0.0, y = 0.0, down = false },
+
+  scene = world.scene,
+  group = group.new,
+  particle = group.particle,
+  emitter = emitter.new,
+  force = force.api,
+  deflector = deflector.api,
+  zone = zone.api,
+  uniform = random.uniform,
+  gaussian = random.gaussian,
+  choice = random.choice,
+  curve = curve.curve,
+  fade = curve.fade,
+
+  on = hooks.on,
+  every = hooks.every,
+  after = hooks.after,
+  step = clock.step,
+  pause = clock.pause,
+  resume = clock.resume,
+  reset = clock.reset,
+  quit = clock.quit,
+
+  ---Smooth four-octave noise, between 0 and 1.
+  ---@type fun(x: number, y?: number, z?: number): number
+  noise = library.more_math.noise,
+}
+
+---Whether a function runs as a vector kernel, and if not, why.
+---@param fn function
+---@return boolean
+---@return string? why with its file and line
+function mote.compiled(fn)
+  check.callable(fn, "compiled: its argument")
+  object.sync()
+  return rule.is_compiled(group.all, fn)
+end
+
+---A digest of all particle state, for comparing runs.
+---@return string hex
+function mote.hash() return core.hash() end
+
+local variables = { state = {} }
+
+---@type table<string, { get: (fun(): any), set?: fun(value: any) }>
+local PROPERTIES = {
+  time = { get = function() return (core.clock()) end },
+  steps = { get = function() return (select(2, core.clock())) end },
+  paused = { get = function() return (core.controls()) end },
+  speed = {
+    get = function() return (select(2, core.controls())) end,
+    set = function(value) core.set_speed(check.not_negative(value, "mote.speed")) end,
+  },
+  state = {
+    get = function() return variables.state end,
+    set = function(value) variables.state = check.table(value, "mote.state") end,
+  },
+  selected = {
+    get = function() return variables.selected and variables.selected.alive and variables.selected or nil end,
+    set = function(value)
+      if value ~= nil and type(value) ~= "userdata" then errors.expected("mote.selected", "a particle or nil", value) end
+      variables.selected = value
+    end,
+  },
+}
+
+local NAMESPACES = { force = true, deflector = true, zone = true }
+
+---A read-only view in which a misspelt name is an error.
+---@param name string
+---@param members table<string, any>
+---@param properties table<string, table>
+---@return table
+local function publish(name, members, properties)
+  local public = {}
+  for key, value in next, members do
+    local is_lua = type(value) == "function" and debug.getinfo(value, "S").what == "Lua"
+    public[key] = is_lua and core.export(value) or members == mote and NAMESPACES[key] and publish(name .. "." .. key, value, {}) or value
+  end
+  local function find(key) return properties[key] or errors.unknown(name, "name", key, public, properties) end
+  setmetatable(public, core.trust_metatable { __index = function(_, key) return find(key).get() end })
+  return setmetatable({}, {
+    __index = public,
+    __newindex = function(_, key, value)
+      if rawget(public, key) ~= nil or not find(key).set then errors.raise("%s.%s is read-only", name, key) end
+      properties[key].set(value)
+    end,
+    __pairs = function() return order.pairs(public) end,
+    __metatable = name,
+  })
+end
+
+return publish("mote", mote, PROPERTIES) --[[@as mote]]

@@ -1,0 +1,60 @@
+-- The functions that the engine calls.
+local color = require "mote.color"
+local console = require "mote.console"
+local environment = require "mote.environment"
+local fields = require "mote.fields"
+local group = require "mote.group"
+local hooks = require "mote.hooks"
+local mote = require "mote"
+local object = require "mote.object"
+local params = require "mote.params"
+local rule = require "mote.rule"
+
+local runtime = {
+  sync = object.sync,
+  after_step = hooks.after_step,
+  evaluate = console.evaluate,
+}
+
+---@param settings table<string, { value: number, must_exist: boolean }>
+function runtime.load(settings)
+  environment.globals.mote, environment.loaded.mote = mote, mote
+  params.override(settings)
+  environment.run_scene()
+  params.check_overrides()
+end
+
+function runtime.report_functions() rule.report(group.all) end
+
+---@return table<string, number>
+function runtime.param_values() return params.values end
+
+---@param index integer
+---@return mote.Group
+function runtime.group_at(index) return group.all[index].proxy end
+
+---@param index integer of the group
+---@param name any
+function runtime.reject_field(index, name) fields.reject(group.all[index], name) end
+
+---@param value any
+---@return number[]
+function runtime.parse_color(value) return color.parse(value, "color") end
+
+---@param name string
+function runtime.press_key(name) hooks.emit("key", name) end
+
+---@param x number
+---@param y number
+---@param down boolean
+function runtime.move_mouse(x, y, down)
+  local mouse = mote.mouse
+  mouse.x, mouse.y, mouse.down = x, y, down
+end
+
+---@param x number
+---@param y number
+---@param button integer
+function runtime.click(x, y, button) hooks.emit("click", x, y, button) end
+
+return runtime

@@ -1,0 +1,131 @@
+-- The scene's own options: mote.scene and mote.world.
+local check = require "mote.check"
+local color = require "mote.color"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local object = require "mote.object"
+
+local world = {}
+
+---@class mote.View
+---@field center? number[] the point in the middle of the window
+---@field height? number how many units the window is tall
+---@field y_up? boolean y points up
+
+---@class mote.Scene
+---@field title? string the window's title; the file's name by default
+---@field size? integer[] the window, in logical pixels; {1280, 720}
+---@field background? mote.Color
+---@field space? "2d"|"3d" in 2D a unit is a pixel and y points down; in 3D z points up
+---@field view? mote.View what the window shows at first
+---@field dt? number the fixed step, in seconds; 1/60
+---@field seed? integer the seed of all randomness; 1
+---@field gravity? number[] an acceleration, for every group that has none of its own
+---@field paused? boolean the window opens paused
+
+local is_declared, has_groups = false, false
+
+local side = check.whole(1, 16384, "a whole number of pixels from 1 to 16384")
+
+---@param value any
+---@param label string
+---@return integer[]
+local function size(value, label)
+  if check.list_length(value) ~= 2 then errors.expected(label, "{width, height}", value) end
+  return check.list_of(side)(value, label)
+end
+
+---@param state State
+---@return integer
+local function dimensions_of(state) return state.checked.space == "3d" and 3 or 2 end
+
+---@param state State
+local function apply(state)
+  local options = state.checked
+  local view = options.view
+  world.check_fits(options.gravity, "scene: gravity")
+  core.configure_world { dimensions = dimensions_of(state), dt = options.dt, seed = options.seed }
+  core.configure_stage {
+    title = options.title,
+    size = options.size,
+    background = options.background,
+    paused = options.paused,
+    view = {
+      center = view.center or { options.size[1] / 2, options.size[2] / 2 },
+      height = view.height or options.size[2],
+      y_up = view.y_up,
+    },
+  }
+end
+
+local KIND = object.kind {
+  name = "scene",
+  options = {
+    title = { check = check.text, default = core.path:match "[^/]*$" },
+    size = { check = size, default = { 1280, 720 } },
+    background = { check = color.parse, default = "#0b0e14" },
+    space = {
+      check = check.one_of("2d", "3d"),
+      default = "2d",
+      guard = function(state, value)
+        if value ~= state.given.space then errors.raise "scene: space can only be given to mote.scene" end
+      end,
+    },
+    view = {
+      check = check.record { center = check.vector, height = check.positive, y_up = check.boolean },
+      default = {},
+    },
+    dt = { check = check.positive, default = 1 / 60 },
+    seed = { check = check.integer, default = 1 },
+    gravity = { check = check.or_false(check.vector) },
+    paused = { check = check.boolean, default = false },
+  },
+  apply = apply,
+}
+
+world.state = object.new(KIND, {})
+
+---@return integer
+function world.dimensions() return dimensions_of(world.state) end
+
+---A z that a 2D scene would silently drop is an error.
+---@param vector any[]|false|nil
+---@param label string
+function world.check_fits(vector, label)
+  if vector and vector[3] ~= 0 and world.dimensions() == 2 then
+    errors.raise('%s has a z, but the scene is 2D (see space = "3d")', label)
+  end
+end
+
+---Does the same for each vector among an object's options.
+---@param state State
+function world.check_object_fits(state)
+  for key, option in next, state.kind.options do
+    if option.check == check.vector or option.check == check.direction then
+      errors.blame(state.place, world.check_fits, state.checked[key], state.kind.name .. ": " .. key)
+    end
+  end
+end
+
+---@param group State
+function world.add_group(group)
+  has_groups = true
+  world.state.users[group] = true
+end
+
+---Sets up the scene. It is optional, and comes before the first group.
+---@param options mote.Scene
+---@return mote.Scene scene live; also `mote.world`
+function world.scene(options)
+  if has_groups then errors.raise "scene: must come before the first group" end
+  if is_declared then errors.raise "scene: can be called only once; assign to mote.world instead" end
+  world.state.place = core.place()
+  object.fill(world.state, options)
+  is_declared = true
+  apply(world.state)
+  return world.state.proxy
+end
+
+apply(world.state)
+
+return world

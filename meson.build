@@ -1,0 +1,59 @@
+project(
+  'mote',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 1.0.0',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DMOTE_VERSION="@0@"'.format(meson.project_version()),
+  # Results must not depend on whether the processor can fuse a multiply and an add.
+  '-ffp-contract=off',
+  '-fno-math-errno',
+  '-Wshadow',
+  '-Wstrict-prototypes',
+  language: 'c',
+)
+
+threads = dependency('threads')
+libm = cc.find_library('m', required: false)
+lua_dep = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system')
+sdl_dep = dependency('sdl2', version: '>= 2.0.18', include_type: 'system')
+sdl_ttf_dep = dependency('SDL2_ttf', fallback: ['sdl2_ttf', 'sdl2_ttf_dep'], include_type: 'system')
+sdl_image_dep = dependency('SDL2_image', include_type: 'system')
+fontconfig_dep = dependency('fontconfig', required: false, include_type: 'system')
+if fontconfig_dep.found()
+  add_project_arguments('-DMOTE_HAVE_FONTCONFIG', language: 'c')
+endif
+
+# wide_math.h calls functions by the names that SLEEF 3 gives them.
+sleef_dep = dependency('sleef', version: '< 4', required: get_option('sleef'), include_type: 'system')
+if sleef_dep.found()
+  add_project_arguments('-DMOTE_HAVE_SLEEF', language: 'c')
+endif
+
+# Each *_wide.c is built once for each of these, and one is chosen at run time.
+wide_variants = {'baseline': []}
+if host_machine.cpu_family() == 'x86_64'
+  wide_variants += {
+    'avx2': ['-DWIDE_AVX2', '-mavx2', '-mfma'],
+    'avx512': ['-DWIDE_AVX512', '-mavx512f', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mfma'],
+  }
+endif
+
+source_root = include_directories('src')
+subdir('lua')
+subdir('src/base')
+subdir('src/kernel')
+subdir('src/sim')
+subdir('src/view')
+subdir('src/script')
+subdir('src/app')
+
+mote = executable('mote', app_sources, dependencies: app_deps, install: true)
+
+subdir('tests')

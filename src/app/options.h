@@ -1,0 +1,28 @@
+/* The command line. */
+#pragma once
+
+#include "script/scene.h"
+
+#include <stdio.h>
+
+enum { STATUS_DONE, STATUS_ERROR, STATUS_USAGE };
+
+typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_HELP, COMMAND_VERSION } Command;
+
+typedef struct {
+    Command command;
+    SceneOptions scene;
+    Settings settings;
+    bool headless;
+    bool stats;
+    int threads;
+    double last_step; /* INFINITY when not given, as is last_time */
+    double last_time;
+    ARRAY(const char *) evals;
+    const char *screenshot;
+} Options;
+
+/* The options refer to `argv`. They are to be freed after a failure too. */
+bool options_parse(Options *options, int argc, char **argv, Error *error);
+void options_free(Options *options);
+void options_print_help(FILE *stream);

@@ -1,0 +1,62 @@
+#include "base/cpu.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static Isa widest_supported(void)
+{
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
+        bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                          __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+        return has_avx512 ? ISA_AVX512 : ISA_AVX2;
+    }
+#endif
+    return ISA_BASELINE;
+}
+
+static Isa choose_isa(void)
+{
+    const char *wanted = getenv("MOTE_ISA");
+    Isa widest = widest_supported();
+    for (Isa isa = ISA_BASELINE; wanted && isa < widest; isa++) {
+        if (strcmp(wanted, cpu_isa_name(isa)) == 0) {
+            return isa;
+        }
+    }
+    return widest;
+}
+
+Isa cpu_isa(void)
+{
+    static atomic_int chosen = -1;
+    int isa = atomic_load_explicit(&chosen, memory_order_relaxed);
+    if (isa < 0) {
+        isa = (int)choose_isa();
+        atomic_store_explicit(&chosen, isa, memory_order_relaxed);
+    }
+    return (Isa)isa;
+}
+
+const char *cpu_isa_name(Isa isa)
+{
+    static const char *const names[] = { "baseline", "avx2", "avx512" };
+    return names[isa];
+}
+
+int cpu_count(void)
+{
+#if defined(__linux__)
+    /* A container or a batch job may be allowed fewer cores than the machine has. */
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return CPU_COUNT(&allowed);
+    }
+#endif
+    long online = sysconf(_SC_NPROCESSORS_ONLN);
+    return online > 0 ? (int)online : 1;
+}

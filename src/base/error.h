@@ -1,0 +1,14 @@
+/* The core never exits or raises: it returns false and leaves a message in an Error. */
+#pragma once
+
+#include <stdbool.h>
+
+enum { ERROR_LENGTH = 1024 };
+
+typedef struct {
+    char message[ERROR_LENGTH];
+} Error;
+
+/* Both return false, so that a caller can write `return fail(...)`. */
+bool fail(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool fail_memory(Error *error);

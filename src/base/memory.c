@@ -1,0 +1,59 @@
+#include "base/memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool too_large(size_t count, size_t size)
+{
+    return size != 0 && count > PTRDIFF_MAX / 2 / size;
+}
+
+void *memory_zeroed(size_t count, size_t size)
+{
+    return too_large(count, size) ? NULL : calloc(size_max(count * size, 1), 1);
+}
+
+void *memory_aligned(size_t count, size_t size)
+{
+    if (too_large(count, size)) {
+        return NULL;
+    }
+    return aligned_alloc(CACHE_LINE, round_up(size_max(count * size, 1), CACHE_LINE));
+}
+
+void *memory_copy(const void *source, size_t size)
+{
+    void *copy = memory_aligned(size, 1);
+    if (copy && size > 0) {
+        memcpy(copy, source, size);
+    }
+    return copy;
+}
+
+char *memory_copy_text(const char *text)
+{
+    return memory_copy(text, strlen(text) + 1);
+}
+
+void memory_free(void *memory)
+{
+    free(memory);
+}
+
+bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size)
+{
+    size_t grown = size_max(size_max(wanted, 4), *capacity + *capacity / 2);
+    if (too_large(grown, item_size)) {
+        return false;
+    }
+    void *memory;
+    memcpy(&memory, items, sizeof memory);
+    memory = realloc(memory, grown * item_size);
+    if (!memory) {
+        return false;
+    }
+    memcpy(items, &memory, sizeof memory);
+    *capacity = grown;
+    return true;
+}

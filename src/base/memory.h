@@ -1,0 +1,58 @@
+/* All of the engine's allocation. Every function reports failure and leaves its input whole. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { CACHE_LINE = 64 };
+
+void *memory_zeroed(size_t count, size_t size);
+/* Starts on a cache line and is not cleared. */
+void *memory_aligned(size_t count, size_t size);
+void *memory_copy(const void *source, size_t size);
+char *memory_copy_text(const char *text);
+void memory_free(void *memory);
+
+/* A growing array. All zeros is an empty one. */
+#define ARRAY(Type)      \
+    struct {             \
+        Type *items;     \
+        size_t count;    \
+        size_t capacity; \
+    }
+
+/* `items` is the address of the array's pointer. */
+bool array_grow(void *items, size_t *capacity, size_t wanted, size_t item_size);
+
+#define ARRAY_RESERVE(array, wanted)                                                            \
+    ((wanted) <= (array)->capacity || array_grow(&(array)->items, &(array)->capacity, (wanted), \
+                                                 sizeof(__typeof__(*(array)->items))))
+
+#define ARRAY_PUSH(array, ...)                   \
+    (ARRAY_RESERVE(array, (array)->count + 1) && \
+     ((array)->items[(array)->count++] = (__VA_ARGS__), true))
+
+#define ARRAY_FREE(array) \
+    (memory_free((array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+
+static inline size_t size_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t size_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+static inline size_t divide_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit;
+}
+
+static inline size_t round_up(size_t size, size_t unit)
+{
+    return divide_up(size, unit) * unit;
+}

@@ -1,0 +1,17 @@
+kernel_wide = []
+foreach isa, flags : wide_variants
+  kernel_wide += static_library(
+    'kernel_' + isa,
+    files('loops_wide.c'),
+    c_args: flags,
+    dependencies: [base_dep, sleef_dep],
+  )
+endforeach
+
+kernel = static_library(
+  'kernel',
+  files('ir.c', 'lanes.c', 'lower.c', 'simplify.c', 'vm.c'),
+  link_with: kernel_wide,
+  dependencies: base_dep,
+)
+kernel_dep = declare_dependency(link_with: kernel, dependencies: base_dep)

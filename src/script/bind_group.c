@@ -1,0 +1,154 @@
+/* Making groups and setting their rules. */
+#include "script/bindings.h"
+#include "script/convert.h"
+#include "script/handle.h"
+#include "script/lua_rule.h"
+
+enum { GROUP = 1, CONFIG };
+
+static int new_group(lua_State *L)
+{
+    Scene *scene = scene_of(L);
+    if (scene->world->moving || scene->cursor) {
+        script_error(L, "group: cannot be made inside a rule (a step hook can)");
+    }
+    if (scene->world->groups.count == HANDLE_MAX_GROUPS) {
+        script_error(L, "group: a scene may have at most %d groups", HANDLE_MAX_GROUPS);
+    }
+    Group *group = group_create(scene->world, luaL_checkstring(L, 1));
+    check_memory(L, group != NULL);
+    snprintf(group->place, sizeof group->place, "%s", luaL_checkstring(L, 2));
+    lua_pushinteger(L, (lua_Integer)group->index + 1);
+    return 1;
+}
+
+static int add_field(lua_State *L)
+{
+    Store *store = &check_group(L, GROUP)->store;
+    if (store->columns.count == FIELD_STORED_LIMIT) {
+        script_error(L, "group: may have at most %d fields of its own",
+                     FIELD_STORED_LIMIT - FIELD_FIRST_OWN);
+    }
+    check_memory(L, store_add_field(store, luaL_checkstring(L, 2), luaL_checknumber(L, 3)));
+    lua_pushinteger(L, (lua_Integer)store->columns.count - 1);
+    return 1;
+}
+
+static int replace_default(lua_State *L)
+{
+    double from[4], to[4];
+    size_t count = size_min(lua_rawlen(L, 3), COUNT_OF(from));
+    for (size_t i = 0; i < count; i++) {
+        from[i] = get_element(L, 3, (lua_Integer)i + 1);
+        to[i] = get_element(L, 4, (lua_Integer)i + 1);
+    }
+    check_memory(L, store_replace(&check_group(L, GROUP)->store, (Field)luaL_checkinteger(L, 2),
+                                  count, from, to));
+    return 0;
+}
+
+static void add_force(lua_State *L, Group *group)
+{
+    bool is_acceleration = get_boolean(L, -1, "is_acceleration");
+    lua_getfield(L, -1, "rule");
+    Rule *rule = lua_rule_check(L, -1);
+    check_memory(L, ARRAY_PUSH(&group->forces, (Force){ rule, is_acceleration }));
+}
+
+static void add_wall(lua_State *L, Group *group)
+{
+    Wall *wall = wall_check(L, -1);
+    check_memory(L, ARRAY_PUSH(&group->walls, wall));
+}
+
+static void add_deflector(lua_State *L, Group *group)
+{
+    Rule *rule = lua_rule_check(L, -1);
+    check_memory(L, ARRAY_PUSH(&group->deflectors, rule));
+}
+
+static void add_emitter(lua_State *L, Group *group)
+{
+    Emitter *emitter = emitter_check(L, -1);
+    check_memory(L, ARRAY_PUSH(&group->emitters, emitter));
+}
+
+/* `add` finds each element on top of the stack. */
+static void add_each(lua_State *L, Group *group, const char *key, void (*add)(lua_State *, Group *))
+{
+    size_t count = push_list(L, CONFIG, key);
+    int list = lua_gettop(L);
+    for (size_t i = 1; i <= count; i++) {
+        lua_rawgeti(L, list, (lua_Integer)i);
+        add(L, group);
+        lua_settop(L, list);
+    }
+    lua_pop(L, 1);
+}
+
+static void read_curve(lua_State *L, int table, const char *key, Curve *curve)
+{
+    curve->points.count = 0;
+    curve->rise = curve->fall = 0;
+    if (lua_getfield(L, table, key) == LUA_TTABLE) {
+        curve->rise = get_number(L, -1, "rise");
+        curve->fall = get_number(L, -1, "fall");
+        for (lua_Integer i = 1; i <= (lua_Integer)lua_rawlen(L, -1); i++) {
+            lua_rawgeti(L, -1, i);
+            check_memory(L, ARRAY_PUSH(&curve->points, (CurvePoint){ get_element(L, -1, 1),
+                                                                     get_element(L, -1, 2) }));
+            lua_pop(L, 1);
+        }
+    }
+    lua_pop(L, 1);
+}
+
+static void read_appearance(lua_State *L, Group *group)
+{
+    static const char *const blends[] = { "alpha", "add", NULL };
+    static const char *const curves[CURVE_END] = { "scale", "red", "green", "blue", "alpha" };
+    lua_getfield(L, CONFIG, "look");
+    group->look.blend = (Blend)get_option(L, -1, "blend", blends);
+    lua_getfield(L, CONFIG, "over_life");
+    for (int i = 0; i < CURVE_END; i++) {
+        read_curve(L, lua_gettop(L), curves[i], &group->over_life[i]);
+    }
+    lua_pop(L, 2);
+}
+
+static int configure_group(lua_State *L)
+{
+    static const char *const integrators[] = { "verlet", "euler", "rk4", NULL };
+    Group *group = check_group(L, GROUP);
+    /* The registry keeps the table, and so all that the group points to, until the next one. */
+    group->forces.count = group->walls.count = group->deflectors.count = group->emitters.count = 0;
+    group->surfaces.count = 0;
+    group->update = NULL;
+    lua_pushvalue(L, CONFIG);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, group);
+
+    char *name = memory_copy_text(get_text(L, CONFIG, "name"));
+    check_memory(L, name != NULL);
+    memory_free(group->name);
+    group->name = name;
+    group->integrator = (Integrator)get_option(L, CONFIG, "integrator", integrators);
+    group->gravity = get_vec3(L, CONFIG, "gravity");
+    group->contact_scale = get_number(L, CONFIG, "contact_scale");
+    if (lua_getfield(L, CONFIG, "update") != LUA_TNIL) {
+        group->update = lua_rule_check(L, -1);
+    }
+    add_each(L, group, "forces", add_force);
+    add_each(L, group, "walls", add_wall);
+    add_each(L, group, "deflectors", add_deflector);
+    add_each(L, group, "emitters", add_emitter);
+    read_appearance(L, group);
+    return 0;
+}
+
+const luaL_Reg GROUP_BINDINGS[] = {
+    { "new_group", new_group },
+    { "add_field", add_field },
+    { "replace_default", replace_default },
+    { "configure_group", configure_group },
+    { 0 },
+};

@@ -1,0 +1,19 @@
+/* The functions of the module mote.core, which only lua/mote sees. They convert and call; what
+ * they are given has been checked. lua/types/core.lua describes each. */
+#pragma once
+
+#include "script/state.h"
+
+extern const luaL_Reg GROUP_BINDINGS[];
+extern const luaL_Reg MATH_BINDINGS[];
+extern const luaL_Reg PARTICLE_BINDINGS[];
+extern const luaL_Reg RULE_BINDINGS[];
+extern const luaL_Reg SOURCE_BINDINGS[];
+extern const luaL_Reg SPAWN_BINDINGS[];
+extern const luaL_Reg WALL_BINDINGS[];
+extern const luaL_Reg WORLD_BINDINGS[];
+
+Wall *wall_check(lua_State *L, int index);
+Emitter *emitter_check(lua_State *L, int index);
+/* Calls the `init` of each emitter for the particles that it has just made. */
+bool emitters_run_init(Scene *scene, Error *error);

@@ -1,0 +1,321 @@
+/* The library functions that compile. */
+#include "script/compiler/compiler.h"
+
+static const char BUILTINS_KEY = 0;
+
+static Value argument(Arguments arguments, int i)
+{
+    return i < arguments.count ? arguments.values[i] : value_nil();
+}
+
+static Node number_argument(Compiler *c, Arguments arguments, int i)
+{
+    return need_number(c, argument(arguments, i));
+}
+
+static Node optional_argument(Compiler *c, Arguments arguments, int i, double otherwise)
+{
+    Value value = argument(arguments, i);
+    return need_number(c,
+                       value_select(c, value.is_nil, value_float(constant(c, otherwise)), value));
+}
+
+static int give(Arguments arguments, Value result)
+{
+    arguments.values[0] = result;
+    return 1;
+}
+
+static Value text(Compiler *c, const char *string)
+{
+    return value_text(c, string, strlen(string));
+}
+
+static int compile_unary(Compiler *c, Arguments arguments)
+{
+    return give(arguments, value_float(op1(c, arguments.op, number_argument(c, arguments, 0))));
+}
+
+static int compile_abs(Compiler *c, Arguments arguments)
+{
+    Value value = argument(arguments, 0),
+          result = value_float(op1(c, OP_ABS, need_number(c, value)));
+    result.is_integer = value.is_integer;
+    result.bound = value.bound;
+    return give(arguments, result);
+}
+
+static int compile_rounding(Compiler *c, Arguments arguments)
+{
+    Value value = argument(arguments, 0);
+    Node rounded = op1(c, arguments.op, need_number(c, value));
+    return give(arguments, value.is_integer == IR_TRUE
+                               ? value_integer(value.number, value.bound)
+                               : settle_integer(c, value_integer(rounded, INFINITY)));
+}
+
+static int compile_extreme(Compiler *c, Arguments arguments)
+{
+    Value best = value_float(number_argument(c, arguments, 0));
+    best.is_integer = argument(arguments, 0).is_integer;
+    best.bound = argument(arguments, 0).bound;
+    for (int i = 1; i < arguments.count; i++) {
+        Value next = arguments.values[i];
+        Node number = need_number(c, next);
+        Node wins = arguments.op == OP_MIN ? op2(c, OP_LESS, number, best.number)
+                                           : op2(c, OP_LESS, best.number, number);
+        best.is_integer = choose(c, wins, next.is_integer, best.is_integer);
+        best.number = op2(c, arguments.op, best.number, number);
+        best.bound = fmax(best.bound, next.bound);
+    }
+    return give(arguments, best);
+}
+
+static int compile_fmod(Compiler *c, Arguments arguments)
+{
+    Value a = argument(arguments, 0), b = argument(arguments, 1);
+    Value result = value_float(op2(c, OP_FMOD, need_number(c, a), need_number(c, b)));
+    result.is_integer = both(c, a.is_integer, b.is_integer);
+    result.bound = b.bound;
+    trap(c, both(c, result.is_integer, op2(c, OP_EQUAL, b.number, IR_ZERO)),
+         "divides an integer by zero");
+    return give(arguments, settle_integer(c, result));
+}
+
+static int compile_modf(Compiler *c, Arguments arguments)
+{
+    Node number = number_argument(c, arguments, 0);
+    Node whole = choose(c, op2(c, OP_LESS, number, IR_ZERO), op1(c, OP_CEIL, number),
+                        op1(c, OP_FLOOR, number));
+    Node rest = choose(c, op2(c, OP_EQUAL, number, whole), IR_ZERO, op2(c, OP_SUB, number, whole));
+    arguments.values[0] = settle_integer(c, value_integer(whole, INFINITY));
+    arguments.values[1] = value_float(rest);
+    return 2;
+}
+
+static int compile_atan(Compiler *c, Arguments arguments)
+{
+    Node y = number_argument(c, arguments, 0);
+    return give(arguments, value_float(op2(c, OP_ATAN2, y, optional_argument(c, arguments, 1, 1))));
+}
+
+static int compile_log(Compiler *c, Arguments arguments)
+{
+    Node number = number_argument(c, arguments, 0), result = op1(c, OP_LOG, number);
+    if (argument(arguments, 1).is_nil != IR_TRUE) {
+        Node base = number_argument(c, arguments, 1);
+        result = op2(c, OP_DIV, result, op1(c, OP_LOG, base));
+        result = choose(c, ir_pin(&c->ir, op2(c, OP_EQUAL, base, constant(c, 2))),
+                        op1(c, OP_LOG2, number), result);
+        result = choose(c, ir_pin(&c->ir, op2(c, OP_EQUAL, base, constant(c, 10))),
+                        op1(c, OP_LOG10, number), result);
+    }
+    return give(arguments, value_float(result));
+}
+
+static int compile_pow(Compiler *c, Arguments arguments)
+{
+    return give(arguments, arithmetic(c, BC_POW, argument(arguments, 0), argument(arguments, 1)));
+}
+
+static int compile_deg(Compiler *c, Arguments arguments)
+{
+    return give(arguments, value_float(op2(c, OP_MUL, number_argument(c, arguments, 0),
+                                           constant(c, 180 / M_PI))));
+}
+
+static int compile_rad(Compiler *c, Arguments arguments)
+{
+    return give(arguments, value_float(op2(c, OP_MUL, number_argument(c, arguments, 0),
+                                           constant(c, M_PI / 180))));
+}
+
+static int compile_tointeger(Compiler *c, Arguments arguments)
+{
+    Value value = argument(arguments, 0), integer = value_integer(need_number(c, value), INFINITY);
+    integer.is_integer = is_whole(c, value);
+    integer = settle_integer(c, integer);
+    return give(arguments, value_select(c, integer.is_integer,
+                                        value_integer(integer.number, integer.bound), value_nil()));
+}
+
+/* As unsigned numbers, the negative ones come after all others. */
+static int compile_ult(Compiler *c, Arguments arguments)
+{
+    Node a = need_integer(c, argument(arguments, 0)).number,
+         b = need_integer(c, argument(arguments, 1)).number;
+    Node a_negative = op2(c, OP_LESS, a, IR_ZERO), b_negative = op2(c, OP_LESS, b, IR_ZERO),
+         less = op2(c, OP_LESS, a, b);
+    return give(arguments, value_boolean(choose(c, a_negative, both(c, b_negative, less),
+                                                either(c, b_negative, less))));
+}
+
+static int compile_math_type(Compiler *c, Arguments arguments)
+{
+    Value value = argument(arguments, 0);
+    trap(c, value.is_nil, "asks for the type of nothing");
+    Value name = value_select(c, value.is_integer, text(c, "integer"), text(c, "float"));
+    return give(arguments, value_select(c, value.is_number, name, value_nil()));
+}
+
+static int compile_type(Compiler *c, Arguments arguments)
+{
+    Value value = argument(arguments, 0), name = text(c, "boolean");
+    trap(c, arguments.count == 0 ? IR_TRUE : IR_FALSE, "asks for the type of nothing");
+    name = value_select(c, value.is_nil, text(c, "nil"), name);
+    name = value_select(c, value.is_number, text(c, "number"), name);
+    for (size_t i = 0; value.objects && i < value.objects->count; i++) {
+        Value each = text(c, lua_typename(c->L, value.objects->items[i]->type));
+        name = value_select(c, value_is_member(c, value, i), each, name);
+    }
+    return give(arguments, name);
+}
+
+static int compile_tonumber(Compiler *c, Arguments arguments)
+{
+    trap(c, arguments.count == 1 ? unless(c, arguments.values[0].is_number) : IR_TRUE,
+         "converts text to a number");
+    return 1;
+}
+
+static int compile_random(Compiler *c, Arguments arguments)
+{
+    Node calls = cell_get(c, CELL_RANDOM_CALLS).number;
+    cell_set(c, CELL_RANDOM_CALLS, value_float(op2(c, OP_ADD, calls, constant(c, 1))));
+    Node key = input(c, INPUT_RANDOM_KEY, 0);
+    Node unit = ir_op3(&c->ir, OP_RANDOM, key, input(c, INPUT_FIELD, FIELD_ID), calls);
+    if (arguments.count == 0) {
+        return give(arguments, value_float(unit));
+    }
+    Value low = arguments.count == 1 ? value_whole(c, 1) : need_integer(c, arguments.values[0]);
+    Value high = need_integer(c, arguments.values[arguments.count - 1]);
+    trap(c, arguments.count > 2 ? IR_TRUE : op2(c, OP_LESS, high.number, low.number),
+         "draws from an empty range");
+    Node span = arithmetic(c, BC_ADD, arithmetic(c, BC_SUB, high, low), value_whole(c, 1)).number;
+    Node drawn = op2(c, OP_ADD, low.number, op1(c, OP_FLOOR, op2(c, OP_MUL, unit, span)));
+    return give(arguments, value_integer(drawn, fmax(low.bound, high.bound)));
+}
+
+static int compile_noise(Compiler *c, Arguments arguments)
+{
+    Node x = number_argument(c, arguments, 0), y = optional_argument(c, arguments, 1, 0);
+    return give(arguments,
+                value_float(ir_op3(&c->ir, OP_NOISE, x, y, optional_argument(c, arguments, 2, 0))));
+}
+
+static int compile_ipairs_step(Compiler *c, Arguments arguments)
+{
+    Value index = arithmetic(c, BC_ADD, need_integer(c, argument(arguments, 1)), value_whole(c, 1));
+    Value element = get_entry(c, argument(arguments, 0), index);
+    arguments.values[0] = value_select(c, element.is_nil, value_nil(), index);
+    arguments.values[1] = element;
+    return 2;
+}
+
+static int compile_ipairs(Compiler *c, Arguments arguments)
+{
+    static const Builtin step = { "ipairs", compile_ipairs_step, OP_COPY };
+    Object *iterator = object_new(c, OBJECT_BUILTIN, LUA_TFUNCTION);
+    iterator->builtin = &step;
+    arguments.values[1] = argument(arguments, 0);
+    arguments.values[0] = value_object(iterator);
+    arguments.values[2] = value_whole(c, 0);
+    return 3;
+}
+
+static int compile_unpack(Compiler *c, Arguments arguments)
+{
+    Value list = argument(arguments, 0);
+    Node length = ir_pin(&c->ir, need_number(c, get_length(c, list)));
+    if (arguments.count != 1 || ir_rate(&c->ir, length) == RATE_LANE ||
+        ir_value(&c->ir, length) > BUILTIN_RESULTS) {
+        refuse(c, "unpacks more than one short list");
+    }
+    int count = (int)ir_value(&c->ir, length);
+    for (int i = 0; i < count; i++) {
+        arguments.values[i] = get_entry(c, list, value_whole(c, i + 1));
+    }
+    return count;
+}
+
+static int compile_error(Compiler *c, Arguments arguments)
+{
+    (void)arguments;
+    trap(c, IR_TRUE, "always raises an error");
+    return 0;
+}
+
+static int compile_assert(Compiler *c, Arguments arguments)
+{
+    trap(c, unless(c, value_truth(c, argument(arguments, 0))), "always fails an assertion");
+    return arguments.count;
+}
+
+static const Builtin BUILTINS[] = {
+    { "abs", compile_abs, OP_ABS },
+    { "acos", compile_unary, OP_ACOS },
+    { "acosh", compile_unary, OP_ACOSH },
+    { "asin", compile_unary, OP_ASIN },
+    { "asinh", compile_unary, OP_ASINH },
+    { "assert", compile_assert, OP_COPY },
+    { "atan", compile_atan, OP_ATAN2 },
+    { "atanh", compile_unary, OP_ATANH },
+    { "cbrt", compile_unary, OP_CBRT },
+    { "ceil", compile_rounding, OP_CEIL },
+    { "cos", compile_unary, OP_COS },
+    { "cosh", compile_unary, OP_COSH },
+    { "deg", compile_deg, OP_MUL },
+    { "error", compile_error, OP_COPY },
+    { "exp", compile_unary, OP_EXP },
+    { "expm1", compile_unary, OP_EXPM1 },
+    { "floor", compile_rounding, OP_FLOOR },
+    { "fmod", compile_fmod, OP_FMOD },
+    { "ipairs", compile_ipairs, OP_COPY },
+    { "log", compile_log, OP_LOG },
+    { "log10", compile_unary, OP_LOG10 },
+    { "log1p", compile_unary, OP_LOG1P },
+    { "math.type", compile_math_type, OP_COPY },
+    { "max", compile_extreme, OP_MAX },
+    { "min", compile_extreme, OP_MIN },
+    { "modf", compile_modf, OP_COPY },
+    { "noise", compile_noise, OP_NOISE },
+    { "pow", compile_pow, OP_POW },
+    { "rad", compile_rad, OP_MUL },
+    { "random", compile_random, OP_RANDOM },
+    { "sin", compile_unary, OP_SIN },
+    { "sinh", compile_unary, OP_SINH },
+    { "sqrt", compile_unary, OP_SQRT },
+    { "tan", compile_unary, OP_TAN },
+    { "tanh", compile_unary, OP_TANH },
+    { "tointeger", compile_tointeger, OP_COPY },
+    { "tonumber", compile_tonumber, OP_COPY },
+    { "type", compile_type, OP_COPY },
+    { "ult", compile_ult, OP_COPY },
+    { "unpack", compile_unpack, OP_COPY },
+};
+
+void compile_declare_builtin(lua_State *L, const char *name)
+{
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &BUILTINS_KEY) == LUA_TNIL) {
+        lua_newtable(L);
+        lua_copy(L, -1, -2);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &BUILTINS_KEY);
+    }
+    for (size_t i = 0; i < COUNT_OF(BUILTINS); i++) {
+        if (strcmp(BUILTINS[i].name, name) == 0) {
+            lua_pushvalue(L, -2);
+            lua_pushinteger(L, (lua_Integer)i);
+            lua_rawset(L, -3);
+        }
+    }
+    lua_pop(L, 2);
+}
+
+const Builtin *builtin_find(lua_State *L)
+{
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &BUILTINS_KEY);
+    lua_pushvalue(L, -2);
+    const Builtin *builtin = lua_rawget(L, -2) == LUA_TNIL ? NULL : &BUILTINS[lua_tointeger(L, -1)];
+    lua_pop(L, 2);
+    return builtin;
+}

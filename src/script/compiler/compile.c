@@ -1,0 +1,155 @@
+/* Calls the function with its role's arguments, and turns what it returns into outputs. */
+#include "script/compiler/compiler.h"
+
+#include <lauxlib.h>
+
+enum {
+    MOST_OUTPUTS = OUTPUT_FIRST_RESULT + RULE_MAX_RESULTS + FIELD_STORED_LIMIT,
+    STACK_NEEDED = 16
+};
+
+typedef struct {
+    Compiler compiler;
+    Node outputs[MOST_OUTPUTS];
+    size_t output_count;
+} Job;
+
+static void push(Compiler *c, Value value)
+{
+    path_resize(c, c->path->stack.count + 1, value);
+}
+
+static void call_with_arguments(Compiler *c)
+{
+    const RoleInfo *role = role_info(c->rule->role);
+    cell_new(c, value_float(IR_ZERO));
+    cell_new(c, value_boolean(IR_FALSE));
+    c->path = path_new(c);
+    lua_pushvalue(c->L, STACK_FUNCTION);
+    push(c, value_object(object_intern(c)));
+    for (int i = 0; i < role->particles; i++) {
+        Object *subject = object_new(c, OBJECT_SUBJECT, LUA_TLIGHTUSERDATA);
+        subject->subject = i == 0 ? INPUT_FIELD : INPUT_OTHER_FIELD;
+        push(c, value_object(subject));
+    }
+    for (int i = 0; i < role->numbers; i++) {
+        push(c, value_float(input(c, INPUT_NUMBER, i)));
+    }
+    call(c, 0);
+}
+
+/* An output may not be an input itself: the block would then refer to memory that changes. */
+static void add_output(Job *job, Node node)
+{
+    Compiler *c = &job->compiler;
+    bool is_input = c->ir.nodes.items[node].kind == NODE_INPUT;
+    job->outputs[job->output_count++] = is_input ? op1(c, OP_COPY, node) : node;
+}
+
+static Node returned_number(Compiler *c, Value value, Node needed)
+{
+    trap(c, both(c, needed, unless(c, value.is_number)), "returns something that is not a number");
+    return value.number;
+}
+
+static void take_results(Job *job)
+{
+    Compiler *c = &job->compiler;
+    int dimensions = c->group->world->dimensions;
+    path_resize(c, 6, value_nil());
+    const Value *results = c->path->stack.items;
+    switch (role_info(c->rule->role)->returns) {
+    case RETURNS_VECTOR:
+        for (int axis = 0; axis < dimensions; axis++) {
+            Node given = unless(c, results[axis].is_nil);
+            add_output(job, both(c, given, returned_number(c, results[axis], given)));
+        }
+        break;
+    case RETURNS_STATE:
+        for (int i = 0; i < 2 * dimensions; i++) {
+            Field field = i < dimensions ? position_field(i) : velocity_field(i - dimensions);
+            Node given = value_truth(c, results[0]), number = returned_number(c, results[i], given);
+            subject_write(c, field, choose(c, given, number, input(c, INPUT_FIELD, (int)field)));
+        }
+        break;
+    case RETURNS_TRUTH:
+        add_output(job, value_truth(c, results[0]));
+        break;
+    case RETURNS_NUMBER: {
+        Node number =
+            returned_number(c, results[0], either(c, results[0].is_nil, results[0].is_object));
+        add_output(job, choose(c, results[0].is_number, number,
+                               both(c, results[0].is_true, constant(c, 1))));
+        break;
+    }
+    default:
+        break;
+    }
+}
+
+static void take_writes(Job *job)
+{
+    Compiler *c = &job->compiler;
+    for (Field field = 0; field < FIELD_STORED_LIMIT; field++) {
+        size_t cell = c->field_cells[field];
+        if (cell && cell_get(c, cell).number != input(c, INPUT_FIELD, (int)field)) {
+            add_output(job, cell_get(c, cell).number);
+            need_memory(c, ARRAY_PUSH(&c->rule->writes, field));
+        }
+    }
+}
+
+static int translate(lua_State *L)
+{
+    Job *job = lua_touserdata(L, -1);
+    Compiler *c = &job->compiler;
+    luaL_checkstack(L, STACK_NEEDED, NULL);
+    need_memory(c, !c->ir.out_of_memory);
+    call_with_arguments(c);
+    job->output_count = OUTPUT_FIRST_RESULT;
+    if (c->path) {
+        take_results(job);
+        take_writes(job);
+        job->outputs[OUTPUT_KILL] = cell_get(c, CELL_KILLED).is_true;
+        job->outputs[OUTPUT_TRAP] = c->trap;
+    }
+    if (!c->path || c->path->mask == IR_FALSE || c->trap == IR_TRUE) {
+        memcpy(c->result->reason, c->last_trap, REASON_LENGTH);
+        c->result->refused = true;
+    }
+    return 0;
+}
+
+void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *compiled)
+{
+    int function = lua_gettop(L);
+    lua_newtable(L);
+    lua_pushcfunction(L, translate);
+    lua_pushvalue(L, -2);
+    lua_newtable(L);
+    lua_newtable(L);
+    lua_pushvalue(L, function);
+
+    Job job = { .compiler = { .L = L, .rule = rule, .group = group, .result = compiled } };
+    Compiler *c = &job.compiler;
+    ir_init(&c->ir);
+    lua_pushlightuserdata(L, &job);
+    bool failed = lua_pcall(L, STACK_FUNCTION + 1, 0, 0) != LUA_OK && !compiled->refused;
+    if (!failed) {
+        compiled->kernel =
+            kernel_create(&c->ir, job.outputs, compiled->refused ? 0 : job.output_count);
+    }
+    paths_free(c);
+    ARRAY_FREE(&c->initial_cells);
+    ARRAY_FREE(&c->input_nodes);
+    arena_free(&c->arena);
+    ir_free(&c->ir);
+    if (failed) {
+        lua_error(L);
+    }
+    if (!compiled->kernel) {
+        luaL_error(L, "out of memory");
+    }
+    lua_copy(L, function + 1, function);
+    lua_settop(L, function);
+}

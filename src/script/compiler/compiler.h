@@ -1,0 +1,260 @@
+/* The inside of the compiler.
+ *
+ * It executes bytecode over symbolic values. A condition that is the same for all particles is
+ * decided on the spot, under a guard; any other splits the path in two, each with a mask of its
+ * lanes, and paths that meet again are merged with selects. Loops are unrolled and calls inlined.
+ *
+ * What a kernel cannot do is handled in one of two ways. A trap sends only the lanes that get
+ * there to the interpreter, and suits errors and rare cases. A refusal gives up the whole
+ * function, and suits side effects, whose order matters. */
+#pragma once
+
+#include "script/compiler/bytecode.h"
+#include "script/compiler/compile.h"
+
+/* On the Lua stack while compiling. */
+enum { STACK_ANCHORS = 1, STACK_OBJECTS, STACK_SAMPLED, STACK_FUNCTION };
+
+typedef struct Object Object;
+typedef struct Lookup Lookup;
+
+/* The objects that a value may be. */
+typedef struct {
+    size_t count;
+    Object **items;
+    Lookup *lookups; /* tables already made from their entries */
+} ObjectSet;
+
+/* One Lua value for each lane. The masks say which kind it is; where none is set it is false.
+ * Nearly always they are constants and cost nothing. All zeros is false. */
+typedef struct {
+    Node is_nil, is_true, is_number, is_object;
+    Node number;
+    Node is_integer; /* these two count only where it is a number */
+    double bound;    /* on its size, if it is an integer */
+    ObjectSet *objects;
+    Node which;    /* an index into the set */
+    bool is_unset; /* a register that holds nothing of use */
+} Value;
+
+/* The variable behind an upvalue of a closure that the compiled code makes itself. */
+typedef struct Variable {
+    Object *owner; /* a real closure, whose upvalue number `index` it is... */
+    size_t index;  /* ...or else its place on the stack */
+    bool closed;
+    struct Variable *next_open;
+} Variable;
+
+typedef struct Entry {
+    Object *key;
+    size_t cell;
+    struct Entry *next;
+} Entry;
+
+typedef enum {
+    OBJECT_REAL,    /* an anchored Lua value */
+    OBJECT_SUBJECT, /* a particle that the rule is called with */
+    OBJECT_CLOSURE, /* made by the compiled code */
+    OBJECT_TABLE,   /* likewise */
+    OBJECT_BUILTIN, /* one that has no Lua value */
+} ObjectKind;
+
+typedef struct Compiler Compiler;
+
+/* The arguments of a builtin, which overwrites them with at most BUILTIN_RESULTS results. */
+enum { BUILTIN_RESULTS = 16 };
+typedef struct {
+    Value *values;
+    int count;
+    Op op; /* from its table entry */
+} Arguments;
+
+typedef struct {
+    const char *name;
+    int (*compile)(Compiler *c, Arguments arguments); /* returns the number of results */
+    Op op;
+} Builtin;
+
+struct Object {
+    ObjectKind kind;
+    int type; /* as lua_type gives it */
+    int serial;
+    int anchor;
+    const char *name; /* by which it was first reached, for messages */
+    const char *text; /* of a string */
+    void *handle;     /* of a particle */
+    InputSource subject;
+    const Proto *proto;
+    Variable **variables;
+    Entry *entries;
+    const Builtin *builtin;
+    Object *self;
+    ObjectSet alone;
+};
+
+/* Cells are the variables that are not registers: the first two, fields of the particle, and
+ * entries of tables that the compiled code makes. */
+enum { CELL_RANDOM_CALLS, CELL_KILLED };
+
+typedef struct Path {
+    Node mask; /* IR_FALSE once all its lanes have trapped */
+    ARRAY(Value) stack;
+    ARRAY(Value) cells; /* those beyond the count are as they started */
+    struct Path *next_made, *next_spare;
+} Path;
+
+typedef struct Frame {
+    Object *function;
+    const Proto *proto;
+    size_t base; /* of its registers; the function lies just below */
+    size_t top;  /* after an instruction that leaves an open number of values */
+    int pc;
+    Value *extras; /* the values of ... */
+    size_t extra_count;
+    Variable *open_variables;
+    struct Frame *caller;
+    int depth;
+} Frame;
+
+struct Compiler {
+    lua_State *L;
+    Rule *rule;
+    const Group *group;
+    Compiled *result;
+    Ir ir;
+    Arena arena;
+
+    Path *path;
+    Frame *frame;
+    Path *made_paths, *spare_paths;
+    ARRAY(Value) initial_cells;
+    size_t field_cells[FIELD_STORED_LIMIT]; /* 0 for fields that are never written */
+    ARRAY(Node) input_nodes;
+    int object_count;
+    long instructions;
+
+    Node trap;
+    char last_trap[REASON_LENGTH]; /* why a whole path last trapped */
+};
+
+/* context.c */
+_Noreturn void refuse(Compiler *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Traps the lanes of the present path for which the condition holds. */
+void trap(Compiler *c, Node condition, const char *why);
+void need_memory(Compiler *c, bool has_memory);
+void *allocate(Compiler *c, size_t count, size_t size);
+Node input(Compiler *c, InputSource source, int index);
+Object *object_new(Compiler *c, ObjectKind kind, int type);
+/* Pops a Lua value, which may also be a number that serves as a key. */
+Object *object_intern(Compiler *c);
+
+static inline Node constant(Compiler *c, double value)
+{
+    return ir_constant(&c->ir, value);
+}
+
+static inline Node op1(Compiler *c, Op op, Node a)
+{
+    return ir_op1(&c->ir, op, a);
+}
+
+static inline Node op2(Compiler *c, Op op, Node a, Node b)
+{
+    return ir_op2(&c->ir, op, a, b);
+}
+
+static inline Node both(Compiler *c, Node a, Node b)
+{
+    return ir_and(&c->ir, a, b);
+}
+
+static inline Node either(Compiler *c, Node a, Node b)
+{
+    return ir_or(&c->ir, a, b);
+}
+
+static inline Node unless(Compiler *c, Node a)
+{
+    return ir_not(&c->ir, a);
+}
+
+static inline Node choose(Compiler *c, Node mask, Node yes, Node no)
+{
+    return ir_select(&c->ir, mask, yes, no);
+}
+
+/* value.c */
+Value value_nil(void);
+Value value_boolean(Node truth);
+Value value_float(Node number);
+Value value_integer(Node number, double bound);
+Value value_whole(Compiler *c, lua_Integer integer);
+Value value_object(Object *object);
+Value value_text(Compiler *c, const char *text, size_t length);
+Value value_select(Compiler *c, Node mask, Value yes, Value no);
+Node value_truth(Compiler *c, Value value);
+Node value_equal(Compiler *c, Value a, Value b);
+/* The lanes in which the value is member `i` of its set. */
+Node value_is_member(Compiler *c, Value value, size_t i);
+/* A number for each object that tells it from all others; for a particle, its id. */
+Node value_identity(Compiler *c, Value value);
+/* Picks from constants by a per-lane index. */
+Node gather_constants(Compiler *c, const double *constants, size_t count, Node index);
+
+/* path.c */
+Path *path_new(Compiler *c);
+Path *path_fork(Compiler *c, Node mask);
+/* Either may be NULL or dead. Uses both up. */
+Path *path_merge(Compiler *c, Path *a, Path *b);
+void path_resize(Compiler *c, size_t count, Value filler);
+void paths_free(Compiler *c);
+size_t cell_new(Compiler *c, Value initial);
+Value cell_get(const Compiler *c, size_t cell);
+void cell_set(Compiler *c, size_t cell, Value value);
+
+/* arithmetic.c: `opcode` is one of BC_ADD to BC_SHR */
+Node need_number(Compiler *c, Value value);
+Value need_integer(Compiler *c, Value value);
+Node is_whole(Compiler *c, Value value);
+/* Where it is an integer: traps if it is too large, and gives zero its one sign. */
+Value settle_integer(Compiler *c, Value value);
+Value arithmetic(Compiler *c, Opcode opcode, Value a, Value b);
+Value negate(Compiler *c, Value a);
+
+/* outside.c */
+Value read_sample(Compiler *c, Sample sample);
+Value read_key(Compiler *c, Object *holder, Object *key);
+/* From sets of real objects: by one key, and by a number that differs between lanes. */
+Value look_up_key(Compiler *c, Value holder, Object *key);
+Value look_up_number(Compiler *c, Value holder, Value key);
+
+/* access.c */
+Value get_entry(Compiler *c, Value holder, Value key);
+void set_entry(Compiler *c, Value holder, Value key, Value value);
+Value get_length(Compiler *c, Value holder);
+
+/* subject.c */
+Value subject_get(Compiler *c, InputSource subject, const Object *key);
+void subject_set(Compiler *c, InputSource subject, const Object *key, Value value);
+Node subject_field(Compiler *c, InputSource subject, Field field);
+void subject_write(Compiler *c, Field field, Node number);
+
+/* builtins.c: of the Lua function on top of the stack, or NULL */
+const Builtin *builtin_find(lua_State *L);
+
+/* loops.c: each works on the loop's four registers and gives the lanes that run the body */
+Node loop_prepare(Compiler *c, Value *registers);
+Node loop_advance(Compiler *c, Value *registers);
+
+/* call.c: calls the value at this place on the stack with all above it, and leaves the results
+ * from there on. The present path is replaced, with NULL if no lane returns. */
+void call(Compiler *c, size_t function);
+
+/* execute.c: runs the present frame, in the same way */
+void execute(Compiler *c);
+
+/* closure.c */
+Value closure_new(Compiler *c, const Proto *proto);
+Value upvalue_get(Compiler *c, int index);
+void upvalue_set(Compiler *c, int index, Value value);
+void close_variables(Frame *frame, size_t from);

@@ -1,0 +1,17 @@
+script_sources += files(
+  'access.c',
+  'arithmetic.c',
+  'builtins.c',
+  'bytecode.c',
+  'call.c',
+  'closure.c',
+  'compile.c',
+  'context.c',
+  'execute.c',
+  'loops.c',
+  'outside.c',
+  'path.c',
+  'sample.c',
+  'subject.c',
+  'value.c',
+)

@@ -1,0 +1,254 @@
+/* Reading from real Lua values, through samples. */
+#include "script/compiler/compiler.h"
+
+enum { MOST_SAMPLES = 2000000, SPARSEST = 8 };
+
+typedef enum {
+    TRAIT_NIL,
+    TRAIT_TRUE,
+    TRAIT_NUMBER,
+    TRAIT_INTEGER,
+    TRAIT_OBJECT,
+    TRAIT_TROUBLE,
+    TRAIT_END
+} Trait;
+
+/* Many samples, laid out so that each lane can gather its own. */
+struct Lookup {
+    const Object *key; /* NULL for all numbered entries */
+    Lookup *next;
+    size_t count;
+    Node numbers;
+    double *traits[TRAIT_END]; /* masks */
+    ObjectSet objects;
+    double *which;
+    /* For each holder: its least and greatest key, where key 0 would lie, and Span.is_complete. */
+    double *low, *high, *origin, *is_complete;
+};
+
+static double mask_of(bool truth)
+{
+    return double_from_bits(truth ? UINT64_MAX : 0);
+}
+
+/* The pointer lasts until the next sample. */
+static Sample *record(Compiler *c, Sample sample, Object **object)
+{
+    Samples *samples = &c->result->samples;
+    if (samples->list.count == MOST_SAMPLES) {
+        refuse(c, "reads too much from tables");
+    }
+    sample_take(c->L, STACK_ANCHORS, &sample, &samples->follow_world);
+    *object = NULL;
+    if (sample.found == FOUND_OBJECT) {
+        *object = object_intern(c);
+        sample.object = (*object)->anchor;
+    } else {
+        lua_pop(c->L, 1);
+    }
+    need_memory(c, ARRAY_PUSH(&samples->list, sample));
+    if (sample.found == FOUND_METAMETHOD) {
+        refuse(c, "reads through a metamethod");
+    }
+    return &samples->list.items[samples->list.count - 1];
+}
+
+static Value sample_afresh(Compiler *c, Sample request)
+{
+    Object *object;
+    Sample *sample = record(c, request, &object);
+    switch (sample->found) {
+    case FOUND_INTEGER:
+    case FOUND_FLOAT: {
+        Node number = ir_uniform(&c->ir, sample->number);
+        sample->place = ir_place(&c->ir, number);
+        return sample->found == FOUND_FLOAT ? value_float(number)
+                                            : value_integer(number, EXACT_INTEGER_LIMIT - 1);
+    }
+    case FOUND_OBJECT:
+        return value_object(object);
+    case FOUND_NIL:
+        return value_nil();
+    case FOUND_TROUBLE:
+        return (Value){ .is_unset = true };
+    default:
+        return value_boolean(sample->found == FOUND_TRUE ? IR_TRUE : IR_FALSE);
+    }
+}
+
+static const char TROUBLE[] = "reads something that is missing, or an integer beyond 2^53";
+
+Value read_sample(Compiler *c, Sample sample)
+{
+    lua_Integer name = (lua_Integer)sample.holder << 36 | (lua_Integer)sample.kind << 32 |
+                       (sample.key + sample.index);
+    lua_rawgeti(c->L, STACK_SAMPLED, name);
+    Value *known = lua_touserdata(c->L, -1);
+    lua_pop(c->L, 1);
+    if (!known) {
+        known = allocate(c, 1, sizeof *known);
+        *known = sample_afresh(c, sample);
+        lua_pushlightuserdata(c->L, known);
+        lua_rawseti(c->L, STACK_SAMPLED, name);
+    }
+    if (known->is_unset) {
+        trap(c, IR_TRUE, TROUBLE);
+        return value_nil();
+    }
+    return *known;
+}
+
+Value read_key(Compiler *c, Object *holder, Object *key)
+{
+    Value value = read_sample(
+        c, (Sample){ .kind = SAMPLE_KEY, .holder = holder->anchor, .key = key->anchor });
+    if (value.objects && !value.objects->items[0]->name) {
+        value.objects->items[0]->name = key->text;
+    }
+    return value;
+}
+
+static Lookup *find_lookup(const ObjectSet *set, const Object *key)
+{
+    Lookup *lookup = set->lookups;
+    while (lookup && lookup->key != key) {
+        lookup = lookup->next;
+    }
+    return lookup;
+}
+
+static Lookup *new_lookup(Compiler *c, ObjectSet *set, const Object *key, size_t count)
+{
+    Lookup *lookup = allocate(c, 1, sizeof *lookup);
+    *lookup = (Lookup){ .key = key, .next = set->lookups, .numbers = ir_table(&c->ir, count) };
+    need_memory(c, !c->ir.out_of_memory);
+    for (Trait trait = 0; trait < TRAIT_END; trait++) {
+        lookup->traits[trait] = allocate(c, count + 1, sizeof(double));
+    }
+    lookup->which = allocate(c, count + 1, sizeof(double));
+    lookup->objects.items = allocate(c, count, sizeof(Object *));
+    set->lookups = lookup;
+    return lookup;
+}
+
+static void add_entry(Compiler *c, Lookup *lookup, Sample request)
+{
+    Object *object;
+    Sample *sample = record(c, request, &object);
+    size_t i = lookup->count++;
+    Found found = sample->found;
+    sample->is_entry = true;
+    sample->place = ir_place(&c->ir, lookup->numbers) + (uint32_t)i;
+    ir_table_entries(&c->ir, lookup->numbers)[i] = sample->number;
+    lookup->traits[TRAIT_NIL][i] = mask_of(found == FOUND_NIL);
+    lookup->traits[TRAIT_TRUE][i] = mask_of(found == FOUND_TRUE);
+    lookup->traits[TRAIT_NUMBER][i] = mask_of(found == FOUND_INTEGER || found == FOUND_FLOAT);
+    lookup->traits[TRAIT_INTEGER][i] = mask_of(found == FOUND_INTEGER);
+    lookup->traits[TRAIT_OBJECT][i] = mask_of(found == FOUND_OBJECT);
+    lookup->traits[TRAIT_TROUBLE][i] = mask_of(found == FOUND_TROUBLE);
+    if (object) {
+        lookup->which[i] = (double)lookup->objects.count;
+        lookup->objects.items[lookup->objects.count++] = object;
+    }
+}
+
+/* The index counts only in the `valid` lanes. */
+static Value gather(Compiler *c, Lookup *lookup, Node index, Node valid)
+{
+    if (lookup->count == 0) {
+        return value_nil();
+    }
+    Node traits[TRAIT_END];
+    for (Trait trait = 0; trait < TRAIT_END; trait++) {
+        traits[trait] = gather_constants(c, lookup->traits[trait], lookup->count, index);
+    }
+    trap(c, both(c, valid, traits[TRAIT_TROUBLE]), TROUBLE);
+    Value value = {
+        .is_nil = traits[TRAIT_NIL],
+        .is_true = traits[TRAIT_TRUE],
+        .is_number = traits[TRAIT_NUMBER],
+        .is_object = traits[TRAIT_OBJECT],
+        .is_integer = traits[TRAIT_INTEGER],
+        .bound = EXACT_INTEGER_LIMIT - 1,
+        .number = ir_op3(&c->ir, OP_GATHER, index, lookup->numbers,
+                         constant(c, (double)lookup->count - 1)),
+    };
+    if (lookup->objects.count > 0) {
+        value.objects = &lookup->objects;
+        value.which = lookup->objects.count == lookup->count
+                          ? index
+                          : gather_constants(c, lookup->which, lookup->count, index);
+    }
+    return value;
+}
+
+Value look_up_key(Compiler *c, Value holder, Object *key)
+{
+    ObjectSet *set = holder.objects;
+    Lookup *lookup = find_lookup(set, key);
+    if (!lookup) {
+        lookup = new_lookup(c, set, key, set->count);
+        for (size_t i = 0; i < set->count; i++) {
+            add_entry(c, lookup,
+                      (Sample){ .kind = SAMPLE_KEY,
+                                .holder = set->items[i]->anchor,
+                                .key = key->anchor });
+        }
+    }
+    return gather(c, lookup, holder.which, IR_TRUE);
+}
+
+static Lookup *lay_out_numbered(Compiler *c, ObjectSet *set)
+{
+    Span *spans = allocate(c, set->count, sizeof *spans);
+    size_t total = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        Object *none;
+        Span span =
+            record(c, (Sample){ .kind = SAMPLE_SPAN, .holder = set->items[i]->anchor }, &none)
+                ->span;
+        double width = (double)span.high - (double)span.low + 1;
+        if (width > SPARSEST * (double)span.count + 1024 || fabs((double)span.low) > INT32_MAX) {
+            refuse(c, "indexes a table whose keys lie far apart");
+        }
+        spans[i] = span;
+        total += (size_t)width;
+    }
+    if (total > MOST_SAMPLES) {
+        refuse(c, "reads too much from tables");
+    }
+    Lookup *lookup = new_lookup(c, set, NULL, total);
+    lookup->low = allocate(c, 4 * set->count, sizeof(double));
+    lookup->high = lookup->low + set->count;
+    lookup->origin = lookup->high + set->count;
+    lookup->is_complete = lookup->origin + set->count;
+    for (size_t i = 0; i < set->count; i++) {
+        lookup->low[i] = (double)spans[i].low;
+        lookup->high[i] = (double)spans[i].high;
+        lookup->origin[i] = (double)lookup->count - lookup->low[i];
+        lookup->is_complete[i] = mask_of(spans[i].is_complete);
+        for (lua_Integer key = spans[i].low; key <= spans[i].high; key++) {
+            add_entry(
+                c, lookup,
+                (Sample){ .kind = SAMPLE_ELEMENT, .holder = set->items[i]->anchor, .index = key });
+        }
+    }
+    return lookup;
+}
+
+Value look_up_number(Compiler *c, Value holder, Value key)
+{
+    ObjectSet *set = holder.objects;
+    Lookup *lookup = find_lookup(set, NULL);
+    lookup = lookup ? lookup : lay_out_numbered(c, set);
+    Node low = gather_constants(c, lookup->low, set->count, holder.which);
+    Node high = gather_constants(c, lookup->high, set->count, holder.which);
+    Node within =
+        both(c, op2(c, OP_LESS_EQUAL, low, key.number), op2(c, OP_LESS_EQUAL, key.number, high));
+    Node valid = both(c, within, is_whole(c, key));
+    Node is_complete = gather_constants(c, lookup->is_complete, set->count, holder.which);
+    trap(c, unless(c, either(c, valid, is_complete)), "indexes something that is not a plain list");
+    Node index =
+        op2(c, OP_ADD, key.number, gather_constants(c, lookup->origin, set->count, holder.which));
+    return value_select(c, valid, gather(c, lookup, index, valid), value_nil());
+}

@@ -1,0 +1,128 @@
+/* Paths: the registers and cells of the lanes that took the same branches. */
+#include "script/compiler/compiler.h"
+
+Path *path_new(Compiler *c)
+{
+    Path *path = c->spare_paths;
+    if (path) {
+        c->spare_paths = path->next_spare;
+    } else {
+        path = allocate(c, 1, sizeof *path);
+        path->next_made = c->made_paths;
+        c->made_paths = path;
+    }
+    path->mask = IR_TRUE;
+    path->stack.count = path->cells.count = 0;
+    return path;
+}
+
+Path *path_fork(Compiler *c, Node mask)
+{
+    const Path *from = c->path;
+    Path *path = path_new(c);
+    path->mask = both(c, from->mask, mask);
+    for (size_t i = 0; i < from->stack.count; i++) {
+        need_memory(c, ARRAY_PUSH(&path->stack, from->stack.items[i]));
+    }
+    for (size_t i = 0; i < from->cells.count; i++) {
+        need_memory(c, ARRAY_PUSH(&path->cells, from->cells.items[i]));
+    }
+    return path;
+}
+
+static Path *recycle(Compiler *c, Path *path)
+{
+    path->next_spare = c->spare_paths;
+    c->spare_paths = path;
+    return NULL;
+}
+
+static Value cell_on(const Compiler *c, const Path *path, size_t cell)
+{
+    return cell < path->cells.count ? path->cells.items[cell] : c->initial_cells.items[cell];
+}
+
+static void extend_cells(Compiler *c, Path *path, size_t count)
+{
+    while (path->cells.count < count) {
+        Value initial = c->initial_cells.items[path->cells.count];
+        need_memory(c, ARRAY_PUSH(&path->cells, initial));
+    }
+}
+
+/* A mask that is set for a's lanes and clear for b's. What the two share need not be in it. */
+static Node tell_apart(const Compiler *c, Node a, Node b)
+{
+    const IrNode *first = &c->ir.nodes.items[a], *second = &c->ir.nodes.items[b];
+    bool are_conjunctions = first->kind == NODE_OP && first->op == OP_AND &&
+                            second->kind == NODE_OP && second->op == OP_AND;
+    for (int i = 0; are_conjunctions && i < 2; i++) {
+        if (first->operands[i] == second->operands[0] ||
+            first->operands[i] == second->operands[1]) {
+            return first->operands[1 - i];
+        }
+    }
+    return a;
+}
+
+Path *path_merge(Compiler *c, Path *a, Path *b)
+{
+    a = a && a->mask == IR_FALSE ? recycle(c, a) : a;
+    b = b && b->mask == IR_FALSE ? recycle(c, b) : b;
+    if (!a || !b) {
+        return a ? a : b;
+    }
+    Node in_a = tell_apart(c, a->mask, b->mask);
+    /* Stacks differ in length only after returns, where a missing result is nil. */
+    while (a->stack.count < b->stack.count) {
+        need_memory(c, ARRAY_PUSH(&a->stack, value_nil()));
+    }
+    for (size_t i = 0; i < a->stack.count; i++) {
+        Value other = i < b->stack.count ? b->stack.items[i] : value_nil();
+        a->stack.items[i] = value_select(c, in_a, a->stack.items[i], other);
+    }
+    extend_cells(c, a, b->cells.count);
+    for (size_t i = 0; i < a->cells.count; i++) {
+        a->cells.items[i] = value_select(c, in_a, a->cells.items[i], cell_on(c, b, i));
+    }
+    a->mask = either(c, a->mask, b->mask);
+    recycle(c, b);
+    return a;
+}
+
+void path_resize(Compiler *c, size_t count, Value filler)
+{
+    while (c->path->stack.count < count) {
+        need_memory(c, ARRAY_PUSH(&c->path->stack, filler));
+    }
+    c->path->stack.count = count;
+}
+
+void paths_free(Compiler *c)
+{
+    for (Path *path = c->made_paths; path; path = path->next_made) {
+        ARRAY_FREE(&path->stack);
+        ARRAY_FREE(&path->cells);
+    }
+}
+
+size_t cell_new(Compiler *c, Value initial)
+{
+    enum { MOST_CELLS = 4096 };
+    if (c->initial_cells.count == MOST_CELLS) {
+        refuse(c, "makes too many tables");
+    }
+    need_memory(c, ARRAY_PUSH(&c->initial_cells, initial));
+    return c->initial_cells.count - 1;
+}
+
+Value cell_get(const Compiler *c, size_t cell)
+{
+    return cell_on(c, c->path, cell);
+}
+
+void cell_set(Compiler *c, size_t cell, Value value)
+{
+    extend_cells(c, c->path, cell + 1);
+    c->path->cells.items[cell] = value;
+}

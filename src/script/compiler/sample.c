@@ -1,0 +1,177 @@
+#include "script/compiler/sample.h"
+
+#include "script/state.h"
+
+enum { LONGEST_INDEX_CHAIN = 16 };
+
+static const char TRUSTED = 0;
+
+void sample_trust_metatable(lua_State *L)
+{
+    lua_pushboolean(L, true);
+    lua_rawsetp(L, -2, &TRUSTED);
+}
+
+static Found classify(lua_State *L, double *number)
+{
+    switch (lua_type(L, -1)) {
+    case LUA_TNIL:
+        return FOUND_NIL;
+    case LUA_TBOOLEAN:
+        return lua_toboolean(L, -1) ? FOUND_TRUE : FOUND_FALSE;
+    case LUA_TNUMBER:
+        *number = lua_tonumber(L, -1);
+        if (!lua_isinteger(L, -1)) {
+            return FOUND_FLOAT;
+        }
+        return fabs(*number) < EXACT_INTEGER_LIMIT ? FOUND_INTEGER : FOUND_TROUBLE;
+    default:
+        return FOUND_OBJECT;
+    }
+}
+
+/* Pushes the value's metatable and one of its entries; nil for what is missing. */
+static int push_metamethod(lua_State *L, int value, const char *name)
+{
+    if (!lua_getmetatable(L, value)) {
+        lua_pushnil(L);
+        lua_pushnil(L);
+        return LUA_TNIL;
+    }
+    lua_pushstring(L, name);
+    return lua_rawget(L, -2);
+}
+
+/* Each of these works above a holder and a key, and leaves its result on top. FOUND_OBJECT
+ * stands for any value that is yet to be classified. */
+static Found call_metamethod(lua_State *L, int holder, bool *follows_world)
+{
+    bool trusted = lua_rawgetp(L, -2, &TRUSTED) != LUA_TNIL;
+    lua_pop(L, 1);
+    if (!trusted) {
+        return FOUND_METAMETHOD;
+    }
+    *follows_world = true;
+    lua_pushvalue(L, holder);
+    lua_pushvalue(L, holder + 1);
+    return lua_pcall(L, 2, 1, 0) == LUA_OK ? FOUND_OBJECT : FOUND_TROUBLE;
+}
+
+static Found read_entry(lua_State *L, int holder, bool *follows_world)
+{
+    for (int link = 0; link < LONGEST_INDEX_CHAIN; link++) {
+        bool is_table = lua_istable(L, holder);
+        lua_pushvalue(L, holder + 1);
+        if (is_table && lua_rawget(L, holder) != LUA_TNIL) {
+            return FOUND_OBJECT;
+        }
+        int type = push_metamethod(L, holder, "__index");
+        if (type == LUA_TNIL) {
+            return is_table ? FOUND_OBJECT : FOUND_TROUBLE;
+        }
+        if (type == LUA_TFUNCTION) {
+            return call_metamethod(L, holder, follows_world);
+        }
+        lua_replace(L, holder);
+        lua_settop(L, holder + 1);
+    }
+    return FOUND_METAMETHOD;
+}
+
+static Found read_length(lua_State *L, int holder, bool *follows_world)
+{
+    if (push_metamethod(L, holder, "__len") != LUA_TNIL) {
+        return call_metamethod(L, holder, follows_world);
+    }
+    lua_pushinteger(L, (lua_Integer)lua_rawlen(L, holder));
+    return lua_istable(L, holder) || lua_type(L, holder) == LUA_TSTRING ? FOUND_OBJECT
+                                                                        : FOUND_TROUBLE;
+}
+
+static Span read_span(lua_State *L, int holder)
+{
+    Span span = { 1, 0, 0,
+                  lua_istable(L, holder) && push_metamethod(L, holder, "__index") == LUA_TNIL };
+    for (lua_pushnil(L); lua_istable(L, holder) && lua_next(L, holder); lua_pop(L, 1)) {
+        if (lua_isinteger(L, -2)) {
+            lua_Integer key = lua_tointeger(L, -2);
+            span.low = span.count == 0 || key < span.low ? key : span.low;
+            span.high = span.count == 0 || key > span.high ? key : span.high;
+            span.count++;
+        } else if (lua_type(L, -2) == LUA_TNUMBER) {
+            span.is_complete = false;
+        }
+    }
+    return span;
+}
+
+static Found read(lua_State *L, int holder, Sample *sample, bool *follows_world)
+{
+    switch (sample->kind) {
+    case SAMPLE_UPVALUE:
+        return lua_getupvalue(L, holder, (int)sample->index + 1) ? FOUND_OBJECT : FOUND_TROUBLE;
+    case SAMPLE_LENGTH:
+        return read_length(L, holder, follows_world);
+    case SAMPLE_SPAN:
+        sample->span = read_span(L, holder);
+        return FOUND_NIL;
+    case SAMPLE_TIME: {
+        const World *world = scene_of(L)->world;
+        lua_pushnumber(L, world_time_at(world, world->steps + (uint64_t)sample->index));
+        *follows_world = true;
+        return FOUND_OBJECT;
+    }
+    default:
+        return read_entry(L, holder, follows_world);
+    }
+}
+
+void sample_take(lua_State *L, int anchors, Sample *sample, bool *follows_world)
+{
+    lua_rawgeti(L, anchors, sample->holder);
+    int holder = lua_gettop(L);
+    if (sample->kind == SAMPLE_KEY) {
+        lua_rawgeti(L, anchors, sample->key);
+    } else {
+        lua_pushinteger(L, sample->index);
+    }
+    Found found = read(L, holder, sample, follows_world);
+    sample->found = found == FOUND_OBJECT ? classify(L, &sample->number) : found;
+    lua_copy(L, -1, holder);
+    lua_settop(L, holder);
+}
+
+static bool still_holds(lua_State *L, int anchors, const Sample *then, const Sample *now)
+{
+    if (now->found != then->found) {
+        return false;
+    }
+    if (now->kind == SAMPLE_SPAN) {
+        return now->span.low == then->span.low && now->span.high == then->span.high &&
+               now->span.is_complete == then->span.is_complete;
+    }
+    if (now->found == FOUND_OBJECT) {
+        lua_rawgeti(L, anchors, then->object);
+        return lua_rawequal(L, -1, -2);
+    }
+    return true;
+}
+
+bool samples_refresh(lua_State *L, int anchors, Samples *samples, Kernel *kernel)
+{
+    int top = lua_gettop(L);
+    for (size_t i = 0; i < samples->list.count; i++) {
+        Sample *sample = &samples->list.items[i], now = *sample;
+        sample_take(L, anchors, &now, &samples->follow_world);
+        bool holds = still_holds(L, anchors, sample, &now);
+        lua_settop(L, top);
+        if (!holds) {
+            return false;
+        }
+        if (now.found == FOUND_INTEGER || now.found == FOUND_FLOAT) {
+            sample->number = now.number;
+            (sample->is_entry ? kernel_set_entry : kernel_set)(kernel, sample->place, now.number);
+        }
+    }
+    return kernel_refresh(kernel);
+}

@@ -1,0 +1,175 @@
+/* Making, merging and comparing symbolic values. */
+#include "script/compiler/compiler.h"
+#include "script/handle.h"
+
+#include <lauxlib.h>
+
+enum { MOST_ALTERNATIVES = 4096 };
+
+Value value_nil(void)
+{
+    return (Value){ .is_nil = IR_TRUE };
+}
+
+Value value_boolean(Node truth)
+{
+    return (Value){ .is_true = truth };
+}
+
+Value value_float(Node number)
+{
+    return (Value){ .is_number = IR_TRUE, .number = number };
+}
+
+Value value_integer(Node number, double bound)
+{
+    return (Value){ .is_number = IR_TRUE, .number = number, .is_integer = IR_TRUE, .bound = bound };
+}
+
+Value value_whole(Compiler *c, lua_Integer integer)
+{
+    double number = (double)integer;
+    trap(c, fabs(number) < EXACT_INTEGER_LIMIT ? IR_FALSE : IR_TRUE, "uses an integer beyond 2^53");
+    return value_integer(constant(c, number), fabs(number));
+}
+
+Value value_object(Object *object)
+{
+    return (Value){ .is_object = IR_TRUE, .objects = &object->alone };
+}
+
+Value value_text(Compiler *c, const char *text, size_t length)
+{
+    lua_pushlstring(c->L, text, length);
+    return value_object(object_intern(c));
+}
+
+static void select_objects(Compiler *c, Node mask, Value *yes, Value no)
+{
+    ObjectSet *first = yes->objects, *second = no.objects;
+    if (first == second) {
+        yes->which = choose(c, mask, yes->which, no.which);
+        return;
+    }
+    for (size_t i = 0; second->count == 1 && i < first->count; i++) {
+        if (first->items[i] == second->items[0]) {
+            yes->which = choose(c, mask, yes->which, constant(c, (double)i));
+            return;
+        }
+    }
+    if (first->count + second->count > MOST_ALTERNATIVES) {
+        refuse(c, "chooses among too many tables");
+    }
+    ObjectSet *set = allocate(c, 1, sizeof *set);
+    set->count = first->count + second->count;
+    set->items = allocate(c, set->count, sizeof(Object *));
+    memcpy(set->items, first->items, first->count * sizeof(Object *));
+    memcpy(set->items + first->count, second->items, second->count * sizeof(Object *));
+    yes->objects = set;
+    yes->which =
+        choose(c, mask, yes->which, op2(c, OP_ADD, no.which, constant(c, (double)first->count)));
+}
+
+Value value_select(Compiler *c, Node mask, Value yes, Value no)
+{
+    if (yes.is_unset || no.is_unset || mask == IR_TRUE || mask == IR_FALSE) {
+        return no.is_unset || (mask == IR_TRUE && !yes.is_unset) ? yes : no;
+    }
+    if (yes.objects && no.objects && yes.objects->count < no.objects->count) {
+        return value_select(c, unless(c, mask), no, yes);
+    }
+    Value result = yes;
+    if (yes.is_number == IR_FALSE) {
+        result.number = no.number, result.is_integer = no.is_integer, result.bound = no.bound;
+    } else if (no.is_number != IR_FALSE) {
+        result.number = choose(c, mask, yes.number, no.number);
+        result.is_integer = choose(c, mask, yes.is_integer, no.is_integer);
+        result.bound = fmax(yes.bound, no.bound);
+    }
+    if (!yes.objects) {
+        result.objects = no.objects, result.which = no.which;
+    } else if (no.objects) {
+        select_objects(c, mask, &result, no);
+    }
+    result.is_nil = choose(c, mask, yes.is_nil, no.is_nil);
+    result.is_true = choose(c, mask, yes.is_true, no.is_true);
+    result.is_number = choose(c, mask, yes.is_number, no.is_number);
+    result.is_object = choose(c, mask, yes.is_object, no.is_object);
+    return result;
+}
+
+Node value_truth(Compiler *c, Value value)
+{
+    return either(c, value.is_true, either(c, value.is_number, value.is_object));
+}
+
+Node value_is_member(Compiler *c, Value value, size_t i)
+{
+    Node matches =
+        value.objects->count == 1 ? IR_TRUE : op2(c, OP_EQUAL, value.which, constant(c, (double)i));
+    return both(c, value.is_object, matches);
+}
+
+Node gather_constants(Compiler *c, const double *constants, size_t count, Node index)
+{
+    size_t same = 1;
+    while (same < count && double_bits(constants[same]) == double_bits(constants[0])) {
+        same++;
+    }
+    if (same >= count) {
+        return constant(c, constants[0]);
+    }
+    Node table = ir_table(&c->ir, count);
+    need_memory(c, !c->ir.out_of_memory);
+    memcpy(ir_table_entries(&c->ir, table), constants, count * sizeof *constants);
+    return ir_op3(&c->ir, OP_GATHER, index, table, constant(c, (double)count - 1));
+}
+
+Node value_identity(Compiler *c, Value value)
+{
+    const ObjectSet *set = value.objects;
+    double *identities = allocate(c, set->count, sizeof *identities);
+    for (size_t i = 0; i < set->count; i++) {
+        const Object *object = set->items[i];
+        identities[i] = object->handle ? (double)handle_id(object->handle) : -object->serial;
+    }
+    Node identity = gather_constants(c, identities, set->count, value.which);
+    for (size_t i = 0; i < set->count; i++) {
+        if (set->items[i]->kind == OBJECT_SUBJECT) {
+            Node id = input(c, set->items[i]->subject, FIELD_ID);
+            identity = choose(c, value_is_member(c, value, i), id, identity);
+        }
+    }
+    return identity;
+}
+
+static void refuse_custom_equality(Compiler *c, const ObjectSet *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        lua_rawgeti(c->L, STACK_ANCHORS, set->items[i]->anchor);
+        if (lua_istable(c->L, -1) && luaL_getmetafield(c->L, -1, "__eq") != LUA_TNIL) {
+            refuse(c, "compares tables that have an __eq metamethod");
+        }
+        lua_pop(c->L, 1);
+    }
+}
+
+static Node is_false(Compiler *c, Value value)
+{
+    return unless(c, either(c, value.is_nil, value_truth(c, value)));
+}
+
+Node value_equal(Compiler *c, Value a, Value b)
+{
+    Node equal = both(c, both(c, a.is_number, b.is_number), op2(c, OP_EQUAL, a.number, b.number));
+    equal = either(c, equal, both(c, a.is_nil, b.is_nil));
+    equal = either(c, equal, both(c, a.is_true, b.is_true));
+    equal = either(c, equal, both(c, is_false(c, a), is_false(c, b)));
+    if (a.objects && b.objects) {
+        refuse_custom_equality(c, a.objects);
+        refuse_custom_equality(c, b.objects);
+        Node same = op2(c, OP_EQUAL, value_identity(c, a), value_identity(c, b));
+        equal = either(c, equal, both(c, both(c, a.is_object, b.is_object), same));
+    }
+    return equal;
+}

@@ -1,0 +1,23 @@
+/* Reading the tables that lua/mote has already checked. An absent entry is 0, false or NULL. */
+#pragma once
+
+#include "script/protect.h"
+
+double get_number(lua_State *L, int table, const char *key);
+bool get_boolean(lua_State *L, int table, const char *key);
+Vec3 get_vec3(lua_State *L, int table, const char *key);
+/* Lasts as long as the table holds it. */
+const char *get_text(lua_State *L, int table, const char *key);
+/* The index of the entry among names that end with NULL. */
+int get_option(lua_State *L, int table, const char *key, const char *const names[]);
+/* Pushes the entry and gives its length. */
+size_t push_list(lua_State *L, int table, const char *key);
+double get_element(lua_State *L, int list, lua_Integer index);
+
+void set_number(lua_State *L, const char *key, double value);
+
+/* From its number, as lua/mote holds it. */
+Group *check_group(lua_State *L, int argument);
+/* Raises unless the script that is running may change particles. */
+void check_may_change(lua_State *L, const char *what);
+void check_memory(lua_State *L, bool has_memory);

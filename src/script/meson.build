@@ -1,0 +1,20 @@
+script_sources = files(
+  'bind_group.c',
+  'bind_math.c',
+  'bind_particles.c',
+  'bind_source.c',
+  'bind_spawn.c',
+  'bind_wall.c',
+  'bind_world.c',
+  'convert.c',
+  'handle.c',
+  'lua_rule.c',
+  'modules.c',
+  'protect.c',
+  'scene.c',
+  'spawn_spec.c',
+)
+subdir('compiler')
+
+script = static_library('script', script_sources, embedded_modules, dependencies: [view_dep, lua_dep])
+script_dep = declare_dependency(link_with: script, dependencies: view_dep)

@@ -1,0 +1,202 @@
+#include "script/bindings.h"
+#include "script/convert.h"
+#include "script/handle.h"
+#include "script/modules.h"
+#include "sim/step.h"
+
+#include <lualib.h>
+
+static int open_core(lua_State *L)
+{
+    static const luaL_Reg *const lists[] = { GROUP_BINDINGS, MATH_BINDINGS,   PARTICLE_BINDINGS,
+                                             RULE_BINDINGS,  SOURCE_BINDINGS, SPAWN_BINDINGS,
+                                             WALL_BINDINGS,  WORLD_BINDINGS };
+    lua_newtable(L);
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        luaL_setfuncs(L, lists[i], 0);
+    }
+    lua_pushliteral(L, MOTE_VERSION);
+    lua_setfield(L, -2, "version");
+    lua_pushstring(L, scene_of(L)->options.path);
+    lua_setfield(L, -2, "path");
+    return 1;
+}
+
+static void push_settings(lua_State *L, const Settings *settings)
+{
+    lua_newtable(L);
+    for (size_t i = 0; settings && i < settings->count; i++) {
+        const Setting *setting = &settings->items[i];
+        lua_newtable(L);
+        if (setting->is_integer) {
+            lua_pushinteger(L, (lua_Integer)setting->value);
+        } else {
+            lua_pushnumber(L, setting->value);
+        }
+        lua_setfield(L, -2, "value");
+        lua_pushboolean(L, setting->must_exist);
+        lua_setfield(L, -2, "must_exist");
+        lua_setfield(L, -2, setting->name);
+    }
+}
+
+static int boot(lua_State *L)
+{
+    luaL_openlibs(L);
+    modules_install(L);
+    handle_open(L);
+    luaL_requiref(L, "mote.core", open_core, false);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "mote.runtime");
+    lua_call(L, 1, 1);
+    script_set_entries(L);
+    script_push_entry(L, "load");
+    push_settings(L, scene_of(L)->options.settings);
+    lua_call(L, 1, 0);
+    return 0;
+}
+
+Scene *scene_load(const SceneOptions *options, Error *error)
+{
+    Scene *scene = memory_zeroed(1, sizeof *scene);
+    if (!scene) {
+        fail_memory(error);
+        return NULL;
+    }
+    *scene = (Scene){ .L = luaL_newstate(),
+                      .world = world_create(options->pool),
+                      .options = *options,
+                      .controls = { .speed = 1 },
+                      .loading = true,
+                      .random = &scene->own_random,
+                      .epoch = 1,
+                      .wake_time = INFINITY };
+    bool loaded = (scene->L && scene->world) || fail_memory(error);
+    if (loaded) {
+        *(Scene **)lua_getextraspace(scene->L) = scene;
+        scene->world->particle_limit = options->particle_limit;
+        loaded = script_protect(scene, boot, NULL, error) && scene_sync(scene, error);
+    }
+    if (!loaded) {
+        scene_destroy(scene);
+        return NULL;
+    }
+    scene->loading = false;
+    scene->options.settings = NULL;
+    return scene;
+}
+
+void scene_destroy(Scene *scene)
+{
+    if (scene) {
+        if (scene->L) {
+            lua_close(scene->L);
+        }
+        world_destroy(scene->world);
+        memory_free(scene);
+    }
+}
+
+World *scene_world(Scene *scene)
+{
+    return scene->world;
+}
+
+const Stage *scene_stage(const Scene *scene)
+{
+    return &scene->stage;
+}
+
+Controls *scene_controls(Scene *scene)
+{
+    return &scene->controls;
+}
+
+bool scene_sync(Scene *scene, Error *error)
+{
+    if (scene->synced_epoch == scene->epoch) {
+        return true;
+    }
+    if (!script_call(scene, error, "sync", "")) {
+        return false;
+    }
+    scene->synced_epoch = scene->epoch;
+    return true;
+}
+
+static void warn_of_limit(Scene *scene)
+{
+    if (scene->world->dropped_births && !scene->warned_of_limit) {
+        fprintf(stderr, "%s: warning: emitters are dropping births at the limit of %zu particles\n",
+                scene->options.path, scene->world->particle_limit);
+        scene->warned_of_limit = true;
+    }
+}
+
+static bool take_step(Scene *scene, Error *error)
+{
+    World *world = scene->world;
+    if (!step_begin(world, error) || !emitters_run_init(scene, error)) {
+        return false;
+    }
+    warn_of_limit(scene);
+    bool advanced = step_advance(world, error);
+    step_end(world);
+    return advanced &&
+           (world_time(world) < scene->wake_time || script_call(scene, error, "after_step", ""));
+}
+
+bool scene_step(Scene *scene, Error *error)
+{
+    if (!scene_sync(scene, error)) {
+        return false;
+    }
+    scene->stepping = true;
+    bool stepped = take_step(scene, error);
+    scene->stepping = false;
+    return stepped;
+}
+
+bool scene_evaluate(Scene *scene, const char *code, Error *error)
+{
+    return script_call(scene, error, "evaluate", "s", code);
+}
+
+bool scene_report_functions(Scene *scene, Error *error)
+{
+    return script_call(scene, error, "report_functions", "");
+}
+
+static int read_params(lua_State *L)
+{
+    Settings *settings = lua_touserdata(L, 1);
+    script_push_entry(L, "param_values");
+    lua_call(L, 0, 1);
+    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
+        Setting setting = { .value = lua_tonumber(L, -1), .is_integer = lua_isinteger(L, -1) };
+        setting.is_integer &= fabs(setting.value) < 0x1p63;
+        snprintf(setting.name, sizeof setting.name, "%s", lua_tostring(L, -2));
+        check_memory(L, ARRAY_PUSH(settings, setting));
+    }
+    return 0;
+}
+
+bool scene_read_params(Scene *scene, Settings *settings, Error *error)
+{
+    return script_protect(scene, read_params, settings, error);
+}
+
+bool scene_press_key(Scene *scene, const char *name, Error *error)
+{
+    return script_call(scene, error, "press_key", "s", name);
+}
+
+bool scene_move_mouse(Scene *scene, Vec3 position, bool down, Error *error)
+{
+    return script_call(scene, error, "move_mouse", "ddb", position.x, position.y, down);
+}
+
+bool scene_click(Scene *scene, Vec3 position, int button, Error *error)
+{
+    return script_call(scene, error, "click", "ddi", position.x, position.y, button);
+}

@@ -1,0 +1,42 @@
+/* The inside of a scene, for the bindings. */
+#pragma once
+
+#include "script/scene.h"
+
+#include <lauxlib.h>
+
+/* The interpreted call in progress. Its handles read and write the block, not the store. */
+typedef struct Cursor {
+    const RuleCall *call;
+    Rule *rule;
+    size_t lane;
+    void *handle, *other_handle;
+    struct Cursor *outer;
+} Cursor;
+
+enum { SLOT_GUESSES = 1024 };
+
+struct Scene {
+    lua_State *L;
+    World *world;
+    SceneOptions options;
+    Stage stage;
+    Controls controls;
+
+    bool loading, stepping;
+    Cursor *cursor;
+    RandomStream own_random;
+    RandomStream *random; /* that math.random draws from */
+
+    /* Rises whenever a script may have run. Until it does, nothing in Lua needs a second look. */
+    uint64_t epoch;
+    uint64_t synced_epoch;
+    double wake_time; /* from when on hooks or timers are due after a step */
+    bool warned_of_limit;
+    uint32_t slot_guesses[SLOT_GUESSES]; /* by id */
+};
+
+static inline Scene *scene_of(lua_State *L)
+{
+    return *(Scene **)lua_getextraspace(L);
+}

@@ -1,0 +1,6 @@
+sim_sources += files(
+  'distribution.c',
+  'emitter.c',
+  'spawn.c',
+  'zone.c',
+)

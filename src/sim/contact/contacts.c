@@ -1,0 +1,178 @@
+#include "sim/contact/contacts.h"
+
+#include "sim/contact/contacts_wide.h"
+#include "sim/world.h"
+
+#include <string.h>
+
+static Vec3 lane_vector(const Lanes lanes[3], size_t lane)
+{
+    return vec3(lane_value(lanes[0], lane), lane_value(lanes[1], lane), lane_value(lanes[2], lane));
+}
+
+static ContactInput describe(Block *block, const Lanes acceleration[3],
+                             Lanes (*state)(Block *, Field))
+{
+    const Group *group = block->group;
+    ContactInput input = {
+        .surfaces = &group->surfaces,
+        .dimensions = block->dimensions,
+        .lanes = block->lanes,
+        .whole_dt = group->world->dt,
+        .radius = block_scaled(block, block_field(block, FIELD_SIZE), group->contact_scale),
+        .mass = block_field(block, FIELD_MASS),
+        .dt = block->dt,
+    };
+    for (int axis = 0; axis < 3; axis++) {
+        input.position[axis] = state(block, position_field(axis));
+        input.velocity[axis] = state(block, velocity_field(axis));
+        input.acceleration[axis] = axis < block->dimensions ? acceleration[axis] : lanes_zero();
+    }
+    return input;
+}
+
+static LaneMask find_near(Block *block, const ContactInput *input, double *only)
+{
+    Lanes is_free = block_op2(block, OP_EQUAL, block_field(block, FIELD_PINNED), lanes_zero());
+    return WIDE_CHOOSE(contact_loops)->find_near(input, only) & block_where(block, is_free);
+}
+
+/* Memory with an entry for each surface. It may be larger than the worker's spare. */
+static void *take_per_surface(Block *block, size_t size)
+{
+    size_t total = round_up(block->group->surfaces.count * size, CACHE_LINE);
+    void *memory = arena_take(block->arena, total);
+    if (!memory) {
+        block_fail(block, block->live, "out of memory");
+        return NULL;
+    }
+    return memset(memory, 0, total);
+}
+
+static bool ready_flight(Flight *flight, Block *block, const ContactInput *input)
+{
+    flight->surfaces = input->surfaces;
+    flight->nearby = take_per_surface(block, sizeof(Surface *));
+    flight->style = input->style;
+    flight->dt = input->whole_dt;
+    flight->impulse_stride = LANE_GROUP;
+    return flight->nearby != NULL;
+}
+
+static void board(Flight *flight, const ContactInput *input, size_t lane)
+{
+    flight->position = lane_vector(input->position, lane);
+    flight->velocity = lane_vector(input->velocity, lane);
+    flight->acceleration = lane_vector(input->acceleration, lane);
+    flight->radius = lane_value(input->radius, lane);
+    flight->mass = lane_value(input->mass, lane);
+    flight->elapsed = input->whole_dt - lane_value(input->dt, lane);
+}
+
+static void land(const Flight *flight, Block *block, size_t lane)
+{
+    Progress *progress = &block->progress;
+    const Support *support = &flight->support;
+    Vec3 axis = { 0 };
+    double keep = !support->stuck && support->count < 2, along = 0;
+    if (!support->stuck && support->count > 0) {
+        axis = support->touches[0].probe.normal;
+        along = -1;
+        if (support->count == 2) {
+            axis = vec3_unit(vec3_cross(axis, support->touches[1].probe.normal));
+            along = 1;
+        }
+    }
+    progress->hold.keep[lane] = keep;
+    progress->hold.along[lane] = along;
+    for (int i = 0; i < block->dimensions; i++) {
+        progress->position[i][lane] = flight->position.axis[i];
+        progress->velocity[i][lane] = flight->velocity.axis[i];
+        progress->hold.axis[i][lane] = axis.axis[i];
+    }
+}
+
+static bool begin_holds(Block *block)
+{
+    Progress *progress = &block->progress;
+    progress->hold.keep = block_copy(block, block_constant(block, 1));
+    progress->hold.along = block_copy(block, lanes_zero());
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        progress->hold.axis[axis] = block_copy(block, lanes_zero());
+    }
+    progress->impulses = take_per_surface(block, LANE_GROUP * sizeof(double));
+    return progress->impulses != NULL;
+}
+
+void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style)
+{
+    if (block->group->surfaces.count == 0) {
+        return;
+    }
+    ContactInput input = describe(block, acceleration, block_stored);
+    input.style = style;
+    double only[BLOCK_LANES];
+    LaneMask near = find_near(block, &input, only);
+    if (!near || !begin_holds(block)) {
+        return;
+    }
+    near &= ~WIDE_CHOOSE(contact_loops)->slide(&input, only, near, &block->progress);
+    Flight flight;
+    if (!near || !ready_flight(&flight, block, &input)) {
+        return;
+    }
+    FOR_EACH_LANE (lane, near) {
+        board(&flight, &input, lane);
+        flight.impulses = block->progress.impulses + lane % LANE_GROUP;
+        flight_run(&flight);
+        if (flight.touched) {
+            land(&flight, block, lane);
+        }
+    }
+}
+
+void contacts_restrain(Block *block, Lanes change[3])
+{
+    const Hold *hold = &block->progress.hold;
+    if (!hold->keep) {
+        return;
+    }
+    Lanes part = lanes_zero();
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        part = block_op3(block, OP_MUL_ADD, lanes_varying(hold->axis[axis]), change[axis], part);
+    }
+    part = block_op2(block, OP_MUL, part, lanes_varying(hold->along));
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        Lanes operands[] = { lanes_varying(hold->keep), change[axis], part,
+                             lanes_varying(hold->axis[axis]) };
+        change[axis] = lanes_apply(block->loops, OP_DOT, operands, block_take(block, block->lanes),
+                                   block->lanes);
+    }
+}
+
+void contacts_add_support(Block *block, Lanes acceleration[3])
+{
+    if (block->group->surfaces.count == 0) {
+        return;
+    }
+    ContactInput input = describe(block, acceleration, block_field);
+    input.dt = block_constant(block, input.whole_dt);
+    double only[BLOCK_LANES], *net[3];
+    LaneMask near = find_near(block, &input, only);
+    Flight flight;
+    if (!near || !ready_flight(&flight, block, &input)) {
+        return;
+    }
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        net[axis] = block_copy(block, acceleration[axis]);
+        acceleration[axis] = lanes_varying(net[axis]);
+    }
+    FOR_EACH_LANE (lane, near) {
+        board(&flight, &input, lane);
+        flight.elapsed = lane_value(block->time, lane) - world_time(block->group->world);
+        flight_find_support(&flight);
+        for (int axis = 0; axis < block->dimensions; axis++) {
+            net[axis][lane] = flight.support.acceleration.axis[axis];
+        }
+    }
+}

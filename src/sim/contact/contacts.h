@@ -1,0 +1,14 @@
+/* A block's contacts with its group's walls, in three tiers: a vector test that clears most
+ * lanes, vector resting and sliding on one plane, and a scalar flight for the rest. Resting is
+ * derived anew at each step, never stored. */
+#pragma once
+
+#include "sim/block.h"
+#include "sim/contact/flight.h"
+
+/* The block has just drifted freely from its stored state. Lanes that meet a wall fly again. */
+void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style);
+/* Takes out of a change of velocity what those contacts forbid. */
+void contacts_restrain(Block *block, Lanes change[3]);
+/* Adds normal forces and friction to the acceleration of the block as it stands. */
+void contacts_add_support(Block *block, Lanes acceleration[3]);

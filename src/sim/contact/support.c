@@ -1,0 +1,159 @@
+#include "sim/contact/support.h"
+
+/* Normals closer than about 1e-5 radians count as one. */
+#define LEAST_PIVOT 1e-10
+
+static double gap_acceleration(const Touch *touch, Vec3 acceleration)
+{
+    return vec3_dot(acceleration, touch->probe.normal) + touch->probe.bend;
+}
+
+/* Finds the pushes with which exactly these touches stay closed. False if one would have to
+ * pull, or if their normals are not independent. */
+static bool solve_pushes(Touch *touches, int count, Vec3 applied)
+{
+    double rows[3][4];
+    for (int i = 0; i < count; i++) {
+        for (int j = 0; j < count; j++) {
+            rows[i][j] = vec3_dot(touches[i].probe.normal, touches[j].probe.normal);
+        }
+        rows[i][count] = -gap_acceleration(&touches[i], applied);
+    }
+    for (int pivot = 0; pivot < count; pivot++) {
+        if (rows[pivot][pivot] < LEAST_PIVOT) {
+            return false;
+        }
+        for (int i = 0; i < count; i++) {
+            double factor = i == pivot ? 0 : rows[i][pivot] / rows[pivot][pivot];
+            for (int j = 0; j <= count; j++) {
+                rows[i][j] -= factor * rows[pivot][j];
+            }
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        touches[i].push = rows[i][count] / rows[i][i];
+        if (touches[i].push < 0 && touches[i].surface->kind != SURFACE_TRACK) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Tries the touches named by the bits of `chosen` as the ones that push. */
+static bool try_touches(Support *support, unsigned chosen, Vec3 applied)
+{
+    Touch pushing[3];
+    int count = 0;
+    for (int i = 0; i < support->count; i++) {
+        if (chosen >> i & 1) {
+            pushing[count++] = support->touches[i];
+        } else if (support->touches[i].surface->kind == SURFACE_TRACK) {
+            return false;
+        }
+    }
+    if (!solve_pushes(pushing, count, applied)) {
+        return false;
+    }
+    Vec3 result = applied;
+    for (int i = 0; i < count; i++) {
+        result = vec3_add_scaled(result, pushing[i].probe.normal, pushing[i].push);
+    }
+    for (int i = 0; i < support->count; i++) {
+        double slack = CONTACT_TOLERANCE * vec3_extent(applied);
+        if (!(chosen >> i & 1) && gap_acceleration(&support->touches[i], result) < -slack) {
+            return false;
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        support->touches[i] = pushing[i];
+    }
+    support->count = count;
+    support->acceleration = result;
+    return true;
+}
+
+static bool find_pushes(Support *support, Vec3 applied)
+{
+    for (int size = 0; size <= 3; size++) {
+        for (unsigned chosen = 0; chosen < 1U << support->count; chosen++) {
+            if (__builtin_popcount(chosen) == size && try_touches(support, chosen, applied)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void stick(Support *support)
+{
+    support->acceleration = vec3(0, 0, 0);
+    support->stuck = support->would_stick = true;
+}
+
+static void add_friction(Support *support, Vec3 slide, double least_speed)
+{
+    double limit = 0;
+    for (int i = 0; i < support->count; i++) {
+        limit += support->touches[i].surface->friction * fabs(support->touches[i].push);
+    }
+    if (limit == 0) {
+        return;
+    }
+    Vec3 pull = support->acceleration;
+    remove_normal_parts(&pull, support->touches, support->count, 3);
+    support->would_stick = vec3_length(pull) <= limit;
+    double speed = vec3_length(slide);
+    if (speed <= least_speed && support->would_stick) {
+        support->friction = vec3_scale(pull, -1);
+        stick(support);
+        return;
+    }
+    Vec3 direction = vec3_unit(speed > least_speed ? slide : pull);
+    support->friction = vec3_scale(direction, -limit);
+    support->acceleration = vec3_add(support->acceleration, support->friction);
+    double braking = -vec3_dot(support->acceleration, direction);
+    if (speed > least_speed && braking > 0) {
+        support->stop_time = speed / braking;
+    }
+}
+
+void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_speed)
+{
+    support->acceleration = applied;
+    support->friction = vec3(0, 0, 0);
+    support->stuck = support->would_stick = false;
+    support->stop_time = INFINITY;
+    if (support->count == 0) {
+        return;
+    }
+    if (!find_pushes(support, applied)) {
+        support->count = 1;
+        support->touches[0].push = 0;
+        stick(support);
+    } else if (support->count == support->touches[0].surface->dimensions) {
+        stick(support);
+    } else if (support->count > 0) {
+        add_friction(support, vec3_sub(velocity, support->touches[0].surface->velocity),
+                     least_speed);
+    }
+}
+
+int remove_normal_parts(Vec3 *vector, const Touch *touches, int count, int dimensions)
+{
+    Vec3 basis[3];
+    int rank = 0;
+    for (int i = 0; i < count && rank < dimensions; i++) {
+        Vec3 fresh = touches[i].probe.normal;
+        for (int j = 0; j < rank; j++) {
+            fresh = vec3_reject(fresh, basis[j]);
+        }
+        if (vec3_dot(fresh, fresh) > LEAST_PIVOT) {
+            basis[rank] = rank == 0 ? fresh : vec3_unit(fresh);
+            *vector = vec3_reject(*vector, basis[rank++]);
+        }
+    }
+    if (rank == dimensions) {
+        *vector = vec3(0, 0, 0);
+    }
+    return rank;
+}

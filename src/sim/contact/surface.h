@@ -1,0 +1,56 @@
+/* Surfaces are the few simple shapes that every wall is made of. */
+#pragma once
+
+#include "base/memory.h"
+#include "base/vec3.h"
+
+typedef struct Wall Wall;
+
+typedef enum {
+    SURFACE_PLANE,   /* solid behind `normal` */
+    SURFACE_BOX,     /* solid within `radius` of the box from..to; a ball if that is a point */
+    SURFACE_SEGMENT, /* solid within `radius` of the line from..to */
+    SURFACE_HOLLOW,  /* solid beyond `radius` from `from` */
+    SURFACE_TRACK,   /* holds centres at `radius` from `from` */
+} SurfaceKind;
+
+/* As it lies at the start of the step. */
+typedef struct {
+    SurfaceKind kind;
+    Vec3 from, to;
+    Vec3 normal;
+    double offset; /* normal·point, for the points of a plane */
+    double radius;
+    bool touches_centers; /* a particle's size does not count */
+    int dimensions;
+
+    Vec3 velocity;
+    double bounce, friction;
+    double extent; /* the size of its coordinates, which sets their rounding error */
+    Wall *wall;
+} Surface;
+
+typedef ARRAY(Surface) SurfaceList;
+
+/* Gaps and speeds below this share of the sizes involved are rounding error. */
+#define CONTACT_TOLERANCE 1e-12
+
+/* A particle in the frame in which the surface is at rest. */
+typedef struct {
+    Vec3 position, velocity;
+    double radius;
+} Body;
+
+typedef struct {
+    double gap;  /* negative inside the solid */
+    Vec3 normal; /* the way in which the gap grows */
+    double bend; /* what the curvature adds to the gap's second derivative */
+} Probe;
+
+Probe surface_probe(const Surface *surface, const Body *body);
+
+/* A time before which the body cannot reach the surface, at a constant acceleration. It is the
+ * very time for a plane; for the others, repeating it converges on that as Newton's method does.
+ * `slack` is the gap that a body already touching is given, so that the time is not 0. */
+double surface_safe_time(const Surface *surface, const Body *body, const Probe *probe,
+                         Vec3 acceleration, double horizon, double slack);

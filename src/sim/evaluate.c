@@ -1,0 +1,96 @@
+#include "sim/evaluate.h"
+
+enum { BLOCKS_PER_TASK = 32 };
+
+typedef struct {
+    Group *group;
+    Rule *rule;
+    const double *only;
+    double *values;
+    bool *deferred;
+} Evaluation;
+
+static void evaluate_block(const Evaluation *job, size_t index, Worker *worker, bool may_interpret)
+{
+    ArenaMark mark = arena_mark(&worker->arena);
+    Block block;
+    block_open(&block, job->group, index, worker, &worker->arena);
+    block.may_interpret = may_interpret;
+    for (size_t lane = 0; job->only && lane < block.count; lane++) {
+        block.live &= job->only[block.first + lane] != 0 ? ~(LaneMask)0 : ~lane_bit(lane);
+    }
+    Lanes result = rule_run_now(job->rule, &block).results[0];
+    if (role_info(job->rule->role)->returns == RETURNS_TRUTH) {
+        result = block_op2(&block, OP_AND, result, block_constant(&block, 1));
+    }
+    LaneMask not_finite = block.loops->not_finite(result, block.lanes) & block.live;
+    FOR_EACH_LANE (lane, not_finite) {
+        if (isnan(lane_value(result, lane))) {
+            block_fail(&block, lane_bit(lane),
+                       "%s: the result is not a number (NaN) for particle %.0f at t = %.9g",
+                       job->rule->place, block_id(&block, lane), world_time(job->group->world));
+        }
+    }
+    FOR_EACH_LANE (lane, block.live) {
+        job->values[block.first + lane] = lane_value(result, lane);
+    }
+    job->deferred[index] = block.deferred;
+    arena_release(&worker->arena, mark);
+}
+
+static void evaluate_blocks(void *context, size_t task, int worker)
+{
+    const Evaluation *job = context;
+    size_t end = size_min((task + 1) * BLOCKS_PER_TASK, store_blocks(&job->group->store));
+    for (size_t index = task * BLOCKS_PER_TASK; index < end; index++) {
+        evaluate_block(job, index, &job->group->world->workers[worker], false);
+    }
+}
+
+static bool may_read_acceleration(const Rule *rule)
+{
+    for (size_t i = 0; i < rule->inputs.count; i++) {
+        RuleInput input = rule->inputs.items[i];
+        if (input.source == INPUT_FIELD && field_is_acceleration((Field)input.index)) {
+            return true;
+        }
+    }
+    return !rule->kernel;
+}
+
+static bool evaluate(Evaluation *job, Error *error)
+{
+    World *world = job->group->world;
+    if (!rule_prepare(job->rule, job->group, 0, error) ||
+        (!world->moving && may_read_acceleration(job->rule) &&
+         !group_prepare_motion(job->group, error))) {
+        return false;
+    }
+    size_t blocks = store_blocks(&job->group->store);
+    bool compiled = job->rule->kernel != NULL;
+    /* This may be called from a rule in the middle of a step that already has a fault. */
+    Fault earlier;
+    world_take_fault(world, &earlier);
+    if (compiled) {
+        pool_run(world->pool, divide_up(blocks, BLOCKS_PER_TASK), evaluate_blocks, job);
+    }
+    for (size_t index = 0; index < blocks && !(world->workers[0].fault.happened && !compiled);
+         index++) {
+        if (!compiled || job->deferred[index]) {
+            evaluate_block(job, index, &world->workers[0], true);
+        }
+    }
+    return world_restore_fault(world, &earlier, error);
+}
+
+double *evaluate_group(Group *group, Rule *rule, const double *only, Error *error)
+{
+    Evaluation job = { group, rule, only, memory_zeroed(group->store.count, sizeof(double)),
+                       memory_zeroed(store_blocks(&group->store), sizeof(bool)) };
+    if (!(job.values && job.deferred ? evaluate(&job, error) : fail_memory(error))) {
+        memory_free(job.values);
+        job.values = NULL;
+    }
+    memory_free(job.deferred);
+    return job.values;
+}

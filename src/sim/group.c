@@ -1,0 +1,125 @@
+#include "sim/group.h"
+
+#include "base/random.h"
+#include "sim/world.h"
+
+Group *group_create(World *world, const char *name)
+{
+    Group *group = memory_zeroed(1, sizeof *group);
+    if (!group) {
+        return NULL;
+    }
+    *group = (Group){ .world = world, .index = world->groups.count, .contact_scale = 1 };
+    group->name = memory_copy_text(name);
+    if (!group->name || !store_init(&group->store, world->dimensions) ||
+        !ARRAY_PUSH(&world->groups, group)) {
+        group_destroy(group);
+        return NULL;
+    }
+    return group;
+}
+
+void group_destroy(Group *group)
+{
+    store_free(&group->store);
+    ARRAY_FREE(&group->forces);
+    ARRAY_FREE(&group->walls);
+    ARRAY_FREE(&group->deflectors);
+    ARRAY_FREE(&group->emitters);
+    ARRAY_FREE(&group->surfaces);
+    for (int i = 0; i < CURVE_END; i++) {
+        ARRAY_FREE(&group->over_life[i].points);
+    }
+    for (size_t i = 0; i < group->staged.count; i++) {
+        arena_free(&group->staged.items[i].arena);
+    }
+    ARRAY_FREE(&group->staged);
+    memory_free(group->name);
+    memory_free(group);
+}
+
+static bool prepare_rule(Group *group, Rule *rule, uint64_t salt, Error *error)
+{
+    if (rule && !rule_prepare(rule, group, salt, error)) {
+        return false;
+    }
+    group->step.interprets |= rule && !rule->kernel;
+    return true;
+}
+
+bool group_prepare_motion(Group *group, Error *error)
+{
+    group->step.interprets = false;
+    for (size_t i = 0; i < group->forces.count; i++) {
+        if (!prepare_rule(group, group->forces.items[i].rule, i, error)) {
+            return false;
+        }
+    }
+    group->surfaces.count = 0;
+    for (size_t i = 0; i < group->walls.count; i++) {
+        if (!wall_add_surfaces(group->walls.items[i], group->world->dimensions, &group->surfaces)) {
+            return fail_memory(error);
+        }
+    }
+    return true;
+}
+
+bool group_prepare(Group *group, Error *error)
+{
+    if (!group_prepare_motion(group, error) || !prepare_rule(group, group->update, 0, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < group->deflectors.count; i++) {
+        if (!prepare_rule(group, group->deflectors.items[i], i, error)) {
+            return false;
+        }
+    }
+    Store *store = &group->store;
+    return store_all_are(store, FIELD_SPIN, 0) || store_spread(store, FIELD_ROTATION) ||
+           fail_memory(error);
+}
+
+RandomStream group_spawn_stream(const Group *group)
+{
+    return (RandomStream){ random_key_of_text(group->world->seed, group->name), group->spawned };
+}
+
+bool group_spawn(Group *group, const SpawnSpec *spec, size_t count, Error *error)
+{
+    if (!spawn(group, spec, count, group_spawn_stream(group), error)) {
+        return false;
+    }
+    group->spawned += count;
+    return true;
+}
+
+size_t group_nearest(const Group *group, Vec3 point)
+{
+    const Store *store = &group->store;
+    size_t nearest = NO_SLOT;
+    double least = INFINITY;
+    for (size_t slot = 0; slot < store->count; slot++) {
+        Vec3 apart = vec3_sub(group_vector(group, FIELD_X, slot), point);
+        double squared = vec3_dot(apart, apart);
+        if ((squared < least || nearest == NO_SLOT) && store_is_live(store, slot)) {
+            nearest = slot;
+            least = squared;
+        }
+    }
+    return nearest;
+}
+
+Block *group_pending_block(Group *group, size_t slot)
+{
+    bool pending = group->step.staged && slot < group->step.slots;
+    return pending ? &group->staged.items[slot / BLOCK_LANES].block : NULL;
+}
+
+bool group_poke(Group *group, size_t slot, Field field, double value)
+{
+    Block *pending = group_pending_block(group, slot);
+    if (pending && (pending->changed & field_bit(field))) {
+        block_writable(pending, field)[slot % BLOCK_LANES] = value;
+    }
+    return store_set(&group->store, field, slot, value);
+}

@@ -1,0 +1,89 @@
+/* A group is a store of particles and the rules that they share. It refers to its rules, walls
+ * and emitters; whoever set them keeps them alive, and changes them only between steps. */
+#pragma once
+
+#include "base/vec3.h"
+#include "sim/birth/emitter.h"
+#include "sim/contact/wall.h"
+#include "sim/curve.h"
+#include "sim/force.h"
+#include "sim/look.h"
+#include "sim/rule.h"
+
+typedef enum { INTEGRATOR_VERLET, INTEGRATOR_EULER, INTEGRATOR_RK4 } Integrator;
+
+typedef enum {
+    CURVE_SCALE,
+    CURVE_RED,
+    CURVE_GREEN,
+    CURVE_BLUE,
+    CURVE_ALPHA,
+    CURVE_END
+} CurveTarget;
+
+/* A block that is kept from phase to phase. */
+typedef struct {
+    Block block;
+    Arena arena;
+} StagedBlock;
+
+/* What lasts for one step. */
+typedef struct {
+    size_t slots;     /* that take part; those born later in the step wait for the next */
+    size_t newborn;   /* the first slot that an emitter filled in this step */
+    bool staged;      /* it goes phase by phase, and commits when all groups are done */
+    bool interprets;  /* some rule needs the main thread */
+    bool *deferred;   /* for each block */
+    double *impulses; /* for each run of blocks and each surface */
+} GroupStep;
+
+struct Group {
+    World *world;
+    size_t index;
+    char *name;
+    char place[RULE_PLACE_LENGTH]; /* "file:line" where the scene made it */
+    Store store;
+    uint64_t spawned; /* by group_spawn; the counter of its random numbers */
+
+    Integrator integrator;
+    Vec3 gravity;
+    double contact_scale;
+    ARRAY(Force) forces;
+    ARRAY(Wall *) walls;
+    ARRAY(Rule *) deflectors;
+    ARRAY(Emitter *) emitters;
+    Rule *update;
+    Curve over_life[CURVE_END];
+    Look look;
+
+    SurfaceList surfaces; /* of the walls; group_prepare_motion renews them */
+    GroupStep step;
+    ARRAY(StagedBlock) staged;
+};
+
+Group *group_create(World *world, const char *name);
+void group_destroy(Group *group);
+
+/* Readies what an acceleration needs, or all that a step needs. */
+bool group_prepare_motion(Group *group, Error *error);
+bool group_prepare(Group *group, Error *error);
+
+/* The key and counter from which group_spawn draws next. */
+RandomStream group_spawn_stream(const Group *group);
+/* Adds particles now. They take the slots from the store's old count on. */
+bool group_spawn(Group *group, const SpawnSpec *spec, size_t count, Error *error);
+
+/* The slot of the living particle nearest to a point, or NO_SLOT. Ties go to the oldest. */
+size_t group_nearest(const Group *group, Vec3 point);
+
+/* The block that holds a slot's pending changes, if the group is in the middle of a step. */
+Block *group_pending_block(Group *group, size_t slot);
+/* Sets a field from outside the group's own rules, so that a step in progress keeps the value. */
+bool group_poke(Group *group, size_t slot, Field field, double value);
+
+static inline Vec3 group_vector(const Group *group, Field first, size_t slot)
+{
+    const Store *store = &group->store;
+    return vec3(store_get(store, first, slot), store_get(store, first + 1, slot),
+                store_get(store, first + 2, slot));
+}

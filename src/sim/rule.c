@@ -1,0 +1,170 @@
+#include "sim/rule.h"
+
+#include "base/random.h"
+#include "sim/world.h"
+
+#include <math.h>
+
+const RoleInfo *role_info(Role role)
+{
+    static const RoleInfo roles[ROLE_END] = {
+        [ROLE_FORCE] = { "force", "force", 1, 1, 0, RETURNS_VECTOR },
+        [ROLE_PATH] = { "path", "path", 1, 1, 0, RETURNS_VECTOR },
+        [ROLE_DEFLECTOR] = { "deflector", "deflector", 1, 1, 0, RETURNS_STATE },
+        [ROLE_UPDATE] = { "update", "update", 1, 2, 0, RETURNS_NOTHING },
+        [ROLE_CONDITION] = { "condition", "condition", 1, 1, 0, RETURNS_TRUTH },
+        [ROLE_VALUE] = { "value", "value", 1, 1, 0, RETURNS_NUMBER },
+    };
+    return &roles[role];
+}
+
+bool role_reads_acceleration(Role role)
+{
+    return role_info(role)->returns != RETURNS_VECTOR;
+}
+
+int role_result_count(Role role, int dimensions)
+{
+    Returns returns = role_info(role)->returns;
+    return returns == RETURNS_VECTOR ? dimensions
+                                     : returns == RETURNS_TRUTH || returns == RETURNS_NUMBER;
+}
+
+bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error)
+{
+    const World *world = group->world;
+    rule->random_key =
+        random_bits(random_bits(world->seed, world->steps), salt * ROLE_END + rule->role);
+    if (!rule->methods->prepare(rule, error)) {
+        return false;
+    }
+    /* Workers commit to columns side by side, so those must exist before. */
+    for (size_t i = 0; i < rule->writes.count; i++) {
+        if (!store_spread(&group->store, rule->writes.items[i])) {
+            return fail_memory(error);
+        }
+    }
+    return true;
+}
+
+static Lanes fetch_input(const Rule *rule, const RuleCall *call, RuleInput input)
+{
+    switch (input.source) {
+    case INPUT_FIELD:
+        return block_field(call->block, (Field)input.index);
+    case INPUT_OTHER_FIELD:
+        return block_field(call->other, (Field)input.index);
+    case INPUT_NUMBER:
+        return call->numbers[input.index];
+    default:
+        return block_constant(call->block, double_from_bits(rule->random_key));
+    }
+}
+
+static bool run_kernel(const Rule *rule, const RuleCall *call, Lanes *outputs)
+{
+    Block *block = call->block;
+    const Kernel *kernel = rule->kernel;
+    Lanes inputs[2 * FIELD_END + RULE_MAX_ARGUMENTS + 1];
+    for (size_t i = 0; i < rule->inputs.count; i++) {
+        inputs[i] = kernel_reads_input(kernel, i) ? fetch_input(rule, call, rule->inputs.items[i])
+                                                  : (Lanes){ 0 };
+    }
+    KernelRun run = {
+        block->loops, block->lanes, inputs, NULL,
+        arena_take(block->arena, round_up(kernel_result_size(kernel, block->lanes) + 1, CACHE_LINE))
+    };
+    Arena *scratch = &block->worker->arena;
+    ArenaMark mark = arena_mark(scratch);
+    run.scratch = arena_take(scratch, kernel_scratch_size(kernel, block->lanes));
+    bool has_memory = run.results && run.scratch;
+    if (has_memory) {
+        kernel_run(kernel, &run, outputs);
+    } else {
+        block_fail(block, block->live, "out of memory");
+    }
+    arena_release(scratch, mark);
+    return has_memory;
+}
+
+static void check_finite(const Rule *rule, Block *block, Lanes values, LaneMask lanes)
+{
+    LaneMask bad = block->loops->not_finite(values, block->lanes) & lanes & block->live;
+    if (bad) {
+        size_t lane = lowest_lane(bad);
+        block_fail(block, bad,
+                   "%s: %s: the result is not finite (%s) for particle %.0f at t = %.9g",
+                   rule->place, role_info(rule->role)->name,
+                   isnan(lane_value(values, lane)) ? "NaN" : "infinite", block_id(block, lane),
+                   lane_value(block->time, lane));
+    }
+}
+
+/* Returns the lanes that are left for the interpreter. */
+static LaneMask run_compiled(const Rule *rule, RuleCall *call, int result_count)
+{
+    Block *block = call->block;
+    Lanes outputs[OUTPUT_FIRST_RESULT + RULE_MAX_RESULTS + FIELD_STORED_LIMIT];
+    if (!run_kernel(rule, call, outputs)) {
+        return 0;
+    }
+    LaneMask trapped = block_where(block, outputs[OUTPUT_TRAP]) & call->lanes;
+    LaneMask done = call->lanes & ~trapped;
+    const Lanes *output = outputs + OUTPUT_FIRST_RESULT;
+    for (int i = 0; i < result_count; i++) {
+        call->results[i] = *output++;
+    }
+    for (size_t i = 0; i < rule->writes.count; i++) {
+        block_set_lanes(block, rule->writes.items[i], *output++, done);
+    }
+    block->killed |= block_where(block, outputs[OUTPUT_KILL]) & done;
+    return trapped;
+}
+
+static void run_interpreted(Rule *rule, RuleCall *call, LaneMask lanes, int result_count)
+{
+    if (!call->block->may_interpret) {
+        block_defer(call->block);
+        return;
+    }
+    double *results[RULE_MAX_RESULTS];
+    for (int i = 0; i < result_count; i++) {
+        results[i] = block_copy(call->block, call->results[i]);
+        call->results[i] = lanes_varying(results[i]);
+    }
+    rule->methods->interpret(rule, call, lanes, results);
+}
+
+void rule_run(Rule *rule, RuleCall *call)
+{
+    Block *block = call->block;
+    int result_count = role_result_count(rule->role, block->dimensions);
+    for (int i = 0; i < result_count; i++) {
+        call->results[i] = lanes_zero();
+    }
+    call->lanes &= block->live;
+    if (!call->lanes) {
+        return;
+    }
+    LaneMask left = rule->kernel ? run_compiled(rule, call, result_count) : call->lanes;
+    if (left) {
+        run_interpreted(rule, call, left, result_count);
+    }
+    Returns returns = role_info(rule->role)->returns;
+    for (int i = 0; returns == RETURNS_VECTOR && i < result_count; i++) {
+        check_finite(rule, block, call->results[i], call->lanes);
+    }
+    for (size_t i = 0; returns == RETURNS_STATE && i < rule->writes.count; i++) {
+        check_finite(rule, block, block_field(block, rule->writes.items[i]), call->lanes);
+    }
+    for (Field field = FIELD_X; returns == RETURNS_STATE && left && field <= FIELD_VZ; field++) {
+        check_finite(rule, block, block_field(block, field), left);
+    }
+}
+
+RuleCall rule_run_now(Rule *rule, Block *block)
+{
+    RuleCall call = { .block = block, .lanes = block->live, .numbers = { block->time, block->dt } };
+    rule_run(rule, &call);
+    return call;
+}

@@ -1,0 +1,91 @@
+/* A rule is a scene's function as the simulation sees it: something to run over a block. It is
+ * a compiled kernel, or a call into an interpreter, with the same results. */
+#pragma once
+
+#include "base/error.h"
+#include "kernel/kernel.h"
+#include "sim/block.h"
+
+enum { RULE_MAX_ARGUMENTS = 4, RULE_MAX_RESULTS = 3, RULE_PLACE_LENGTH = 256 };
+
+typedef enum {
+    ROLE_FORCE,
+    ROLE_PATH,
+    ROLE_DEFLECTOR,
+    ROLE_UPDATE,
+    ROLE_CONDITION,
+    ROLE_VALUE,
+    ROLE_END,
+} Role;
+
+typedef enum {
+    RETURNS_NOTHING, /* it writes to the particle instead */
+    RETURNS_VECTOR,  /* missing values are 0 */
+    RETURNS_STATE,   /* a position and a velocity, or nothing */
+    RETURNS_TRUTH,
+    RETURNS_NUMBER,
+} Returns;
+
+/* The function is called with its particles, then its numbers. */
+typedef struct {
+    const char *id;   /* unique */
+    const char *name; /* in messages */
+    int particles;
+    int numbers;
+    int time_argument; /* which of the numbers is t; -1 if none */
+    Returns returns;
+} RoleInfo;
+
+const RoleInfo *role_info(Role role);
+/* Rules that the acceleration depends on cannot ask for it. */
+bool role_reads_acceleration(Role role);
+/* How many entries of RuleCall.results a role fills. */
+int role_result_count(Role role, int dimensions);
+
+typedef enum { INPUT_FIELD, INPUT_OTHER_FIELD, INPUT_NUMBER, INPUT_RANDOM_KEY } InputSource;
+
+typedef struct {
+    InputSource source;
+    int index; /* of the field or the number */
+} RuleInput;
+
+/* A kernel's outputs: these two masks, the role's results, then the values of `writes`. Lanes
+ * that trap, such as by an integer overflow or an error, are run again by the interpreter. */
+enum { OUTPUT_TRAP, OUTPUT_KILL, OUTPUT_FIRST_RESULT };
+
+typedef struct {
+    Block *block;
+    Block *other; /* the second particle of each lane, for roles that have one */
+    LaneMask lanes;
+    Lanes numbers[RULE_MAX_ARGUMENTS];
+    /* In the block's memory. A truth is a mask. */
+    Lanes results[RULE_MAX_RESULTS];
+} RuleCall;
+
+typedef struct {
+    /* Samples what the function reads from outside, and compiles it if that is due. */
+    bool (*prepare)(Rule *rule, Error *error);
+    /* Calls the function for some lanes, in order. Failures go to block_fail. */
+    void (*interpret)(Rule *rule, const RuleCall *call, LaneMask lanes, double *const *results);
+} RuleMethods;
+
+struct Rule {
+    const RuleMethods *methods;
+    Role role;
+    char place[RULE_PLACE_LENGTH]; /* "file:line" */
+    uint64_t random_key;
+    const Group *other_group; /* of its second particle; NULL for its own group */
+
+    const Kernel *kernel; /* NULL if interpreted; owned by whoever implements the methods */
+    ARRAY(RuleInput) inputs;
+    ARRAY(Field) writes;
+};
+
+/* Readies a rule for this step, on the main thread. `salt` tells the rules of a group apart in
+ * their random numbers. */
+bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error);
+
+/* Writes and kills go to the block. Lanes with a result that is not finite fail. */
+void rule_run(Rule *rule, RuleCall *call);
+/* Runs a rule of a particle and the time, over all living lanes. */
+RuleCall rule_run_now(Rule *rule, Block *block);

@@ -1,0 +1,247 @@
+/* Schedules a step's phases.
+ *
+ * A group whose rules are all compiled is fused: each block goes through every phase while it is
+ * in L1, and commits. Any other group is staged: its blocks are kept, all staged groups take each
+ * phase together, and they commit last. Staged groups go first, so whatever the interpreter reads
+ * from the store is still as at the step's start. */
+#include "sim/step.h"
+
+#include "sim/phases.h"
+
+#include <string.h>
+
+/* Threads claim this many blocks at a time. Sums are kept for each such run and merged in
+ * order, so they do not depend on the number of threads. */
+enum { BLOCKS_PER_RUN = 32 };
+
+typedef struct {
+    Group *group;
+    Phase phase;
+    /* False if the block needs the interpreter and was left as it was. */
+    bool (*run)(Group *group, size_t index, Phase phase, Worker *worker, bool may_interpret);
+} Pass;
+
+static size_t blocks_in_step(const Group *group)
+{
+    return divide_up(group->step.slots, BLOCK_LANES);
+}
+
+static size_t runs_in_step(const Group *group)
+{
+    return divide_up(blocks_in_step(group), BLOCKS_PER_RUN);
+}
+
+static void open_block(Block *block, Group *group, size_t index, Worker *worker, Arena *arena)
+{
+    block_open(block, group, index, worker, arena);
+    block->count = size_min(block->count, group->step.slots - block->first);
+    block->lanes = round_up(block->count, LANE_GROUP);
+    block->live &= first_lanes(block->count);
+    phases_begin(block);
+}
+
+static void commit_block(const Block *block)
+{
+    const Group *group = block->group;
+    block_commit(block);
+    if (block->progress.impulses) {
+        size_t run = block->first / BLOCK_LANES / BLOCKS_PER_RUN;
+        for (size_t i = 0; i < group->surfaces.count * LANE_GROUP; i++) {
+            group->step.impulses[run * group->surfaces.count + i / LANE_GROUP] +=
+                block->progress.impulses[i];
+        }
+    }
+}
+
+static bool run_fused(Group *group, size_t index, Phase unused, Worker *worker, bool may_interpret)
+{
+    (void)unused;
+    ArenaMark mark = arena_mark(&worker->arena);
+    Block block;
+    open_block(&block, group, index, worker, &worker->arena);
+    block.may_interpret = may_interpret;
+    for (Phase phase = 0; phase < PHASE_END && block.live; phase++) {
+        if (phases_has(group, phase)) {
+            phases_run(&block, phase);
+        }
+    }
+    if (block.live) {
+        commit_block(&block);
+    }
+    arena_release(&worker->arena, mark);
+    return !block.deferred;
+}
+
+static bool run_staged(Group *group, size_t index, Phase phase, Worker *worker, bool may_interpret)
+{
+    Block *block = &group->staged.items[index].block;
+    /* An interpreted rule may have killed some from outside. */
+    block->live &= group->store.live[index];
+    if (!block->live) {
+        return true;
+    }
+    block->worker = worker;
+    block->may_interpret = may_interpret;
+    if (may_interpret) {
+        phases_run(block, phase);
+        return true;
+    }
+    Block before = *block;
+    phases_run(block, phase);
+    bool done = !block->deferred;
+    if (!done) {
+        *block = before;
+    }
+    return done;
+}
+
+static bool commit_staged(Group *group, size_t index, Phase unused, Worker *worker,
+                          bool may_interpret)
+{
+    (void)unused, (void)worker, (void)may_interpret;
+    if (group->staged.items[index].block.live) {
+        commit_block(&group->staged.items[index].block);
+    }
+    return true;
+}
+
+static void run_blocks(void *context, size_t run, int worker)
+{
+    const Pass *pass = context;
+    Group *group = pass->group;
+    size_t end = size_min((run + 1) * BLOCKS_PER_RUN, blocks_in_step(group));
+    for (size_t index = run * BLOCKS_PER_RUN; index < end; index++) {
+        group->step.deferred[index] =
+            !pass->run(group, index, pass->phase, &group->world->workers[worker], false);
+    }
+}
+
+static void run_pass(Pass pass)
+{
+    Group *group = pass.group;
+    bool all_here = group->step.interprets && pass.run == run_staged;
+    if (!all_here) {
+        pool_run(group->world->pool, runs_in_step(group), run_blocks, &pass);
+    }
+    for (size_t index = 0; index < blocks_in_step(group); index++) {
+        if (all_here || group->step.deferred[index]) {
+            pass.run(group, index, pass.phase, &group->world->workers[0], true);
+        }
+    }
+}
+
+static bool open_staged(Group *group)
+{
+    while (group->staged.count < blocks_in_step(group)) {
+        if (!ARRAY_PUSH(&group->staged, (StagedBlock){ 0 })) {
+            return false;
+        }
+    }
+    for (size_t index = 0; index < blocks_in_step(group); index++) {
+        StagedBlock *staged = &group->staged.items[index];
+        arena_reset(&staged->arena);
+        open_block(&staged->block, group, index, &group->world->workers[0], &staged->arena);
+    }
+    return true;
+}
+
+static bool plan(Group *group, Error *error)
+{
+    GroupStep *step = &group->step;
+    step->slots = group->store.living > 0 ? group->store.count : 0;
+    if (step->slots == 0) {
+        return true;
+    }
+    if (!group_prepare(group, error)) {
+        return false;
+    }
+    Arena *memory = &group->world->step_memory;
+    size_t impulse_size = runs_in_step(group) * group->surfaces.count * sizeof(double);
+    step->deferred = arena_take(memory, blocks_in_step(group) * sizeof(bool));
+    step->impulses = arena_take(memory, impulse_size);
+    if (!step->deferred || !step->impulses) {
+        return fail_memory(error);
+    }
+    memset(step->impulses, 0, impulse_size);
+    step->staged = step->interprets;
+    return !step->staged || open_staged(group) || fail_memory(error);
+}
+
+static void total_impulses(const Group *group)
+{
+    size_t surfaces = group->surfaces.count;
+    for (size_t i = 0; i < runs_in_step(group) * surfaces; i++) {
+        group->surfaces.items[i % surfaces].wall->impulse += group->step.impulses[i];
+    }
+}
+
+static void move_groups(Group *const *groups, size_t count, bool any_staged)
+{
+    for (Phase phase = 0; any_staged && phase < PHASE_END; phase++) {
+        for (size_t i = 0; i < count; i++) {
+            if (groups[i]->step.staged && phases_has(groups[i], phase)) {
+                run_pass((Pass){ groups[i], phase, run_staged });
+            }
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!groups[i]->step.staged && groups[i]->step.slots > 0) {
+            run_pass((Pass){ groups[i], 0, run_fused });
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (groups[i]->step.staged) {
+            run_pass((Pass){ groups[i], 0, commit_staged });
+        }
+        total_impulses(groups[i]);
+    }
+}
+
+bool step_begin(World *world, Error *error)
+{
+    for (size_t i = 0; i < world->groups.count; i++) {
+        Group *group = world->groups.items[i];
+        group->step.newborn = group->store.count;
+        for (size_t k = 0; k < group->emitters.count; k++) {
+            Error cause;
+            if (!emitter_run(group->emitters.items[k], group, &cause)) {
+                return fail(error, "%s: emitter: %s", group->place, cause.message);
+            }
+        }
+    }
+    return true;
+}
+
+bool step_advance(World *world, Error *error)
+{
+    /* No group may be made while the world is moving, so this list stays put. */
+    Group *const *groups = world->groups.items;
+    size_t count = world->groups.count;
+    bool planned = true, any_staged = false;
+    arena_reset(&world->step_memory);
+    for (size_t i = 0; planned && i < count; i++) {
+        planned = plan(groups[i], error);
+        any_staged |= groups[i]->step.staged;
+    }
+    if (planned) {
+        world->moving = true;
+        move_groups(groups, count, any_staged);
+        world->moving = false;
+        world_set_steps(world, world->steps + 1);
+    }
+    for (size_t i = 0; i < count; i++) {
+        groups[i]->step.staged = false;
+    }
+    Fault fault;
+    world_take_fault(world, &fault);
+    return planned && (!fault.happened || fail(error, "%s", fault.error.message));
+}
+
+void step_end(World *world)
+{
+    for (size_t i = 0; i < world->groups.count; i++) {
+        Store *store = &world->groups.items[i]->store;
+        store_bury_doomed(store);
+        store_compact(store, world->pool);
+    }
+}

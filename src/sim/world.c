@@ -1,0 +1,84 @@
+#include "sim/world.h"
+
+World *world_create(Pool *pool)
+{
+    World *world = memory_zeroed(1, sizeof *world);
+    Worker *workers = memory_zeroed((size_t)pool_workers(pool), sizeof *workers);
+    if (!world || !workers) {
+        memory_free(world);
+        memory_free(workers);
+        return NULL;
+    }
+    *world = (World){ .dimensions = 2,
+                      .seed = 1,
+                      .particle_limit = DEFAULT_PARTICLE_LIMIT,
+                      .next_id = 1,
+                      .dt = 1.0 / 60,
+                      .pool = pool,
+                      .workers = workers,
+                      .loops = lane_loops() };
+    return world;
+}
+
+void world_destroy(World *world)
+{
+    if (!world) {
+        return;
+    }
+    for (size_t i = 0; i < world->groups.count; i++) {
+        group_destroy(world->groups.items[i]);
+    }
+    ARRAY_FREE(&world->groups);
+    for (int i = 0; i < pool_workers(world->pool); i++) {
+        arena_free(&world->workers[i].arena);
+    }
+    arena_free(&world->step_memory);
+    memory_free(world->workers);
+    memory_free(world);
+}
+
+void world_set_dt(World *world, double dt)
+{
+    if (dt != world->dt) {
+        world->base_time = world_time(world);
+        world->base_steps = world->steps;
+        world->dt = dt;
+    }
+}
+
+void world_set_steps(World *world, uint64_t steps)
+{
+    world->steps = steps;
+    world->now = shared(world_time_at(world, steps));
+}
+
+size_t world_living(const World *world)
+{
+    size_t living = 0;
+    for (size_t i = 0; i < world->groups.count; i++) {
+        living += world->groups.items[i]->store.living;
+    }
+    return living;
+}
+
+void world_take_fault(World *world, Fault *fault)
+{
+    fault->happened = false;
+    for (int i = 0; i < pool_workers(world->pool); i++) {
+        Fault *each = &world->workers[i].fault;
+        if (each->happened && (!fault->happened || each->id < fault->id)) {
+            *fault = *each;
+        }
+        each->happened = false;
+    }
+}
+
+bool world_restore_fault(World *world, const Fault *earlier, Error *error)
+{
+    Fault latest;
+    world_take_fault(world, &latest);
+    if (earlier->happened) {
+        world->workers[0].fault = *earlier;
+    }
+    return !latest.happened || fail(error, "%s", latest.error.message);
+}

@@ -1,0 +1,51 @@
+/* A world is the groups of one scene, and its clock. */
+#pragma once
+
+#include "sim/group.h"
+
+enum { DEFAULT_PARTICLE_LIMIT = 20000000 };
+
+struct World {
+    int dimensions;
+    uint64_t seed;
+    size_t particle_limit;
+    ARRAY(Group *) groups;
+    uint64_t next_id;
+
+    /* The time is counted in steps from the last change of dt, so that no error builds up. */
+    double dt;
+    uint64_t steps;
+    uint64_t base_steps;
+    double base_time;
+    Shared now;
+
+    bool moving;         /* between the start of a step's motion and its commit */
+    bool dropped_births; /* an emitter has met the particle limit */
+
+    Pool *pool; /* not owned */
+    Worker *workers;
+    const LaneLoops *loops;
+    Arena step_memory;
+};
+
+World *world_create(Pool *pool);
+void world_destroy(World *world);
+
+void world_set_dt(World *world, double dt);
+void world_set_steps(World *world, uint64_t steps);
+size_t world_living(const World *world);
+
+/* Clears the workers' faults, and gives the one with the lowest particle id. */
+void world_take_fault(World *world, Fault *fault);
+/* Puts back a fault that was taken. False, with its message, if another has come since. */
+bool world_restore_fault(World *world, const Fault *earlier, Error *error);
+
+static inline double world_time_at(const World *world, uint64_t steps)
+{
+    return world->base_time + (double)(steps - world->base_steps) * world->dt;
+}
+
+static inline double world_time(const World *world)
+{
+    return world->now.copies[0];
+}

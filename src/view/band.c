@@ -1,0 +1,45 @@
+#include "view/band.h"
+
+size_t band_size(int width)
+{
+    return (size_t)(width + 2 * BAND_MARGIN) * (BAND_ROWS + 2 * BAND_MARGIN);
+}
+
+Band band_at(Ink *memory, const Canvas *canvas, int index)
+{
+    ptrdiff_t stride = canvas->width + 2 * BAND_MARGIN;
+    int top = index * BAND_ROWS, left_over = canvas->height - top;
+    return (Band){ memory + BAND_MARGIN * stride + BAND_MARGIN, stride, top,
+                   left_over < BAND_ROWS ? left_over : BAND_ROWS, canvas->width };
+}
+
+void band_clear(const Band *band, Color color)
+{
+    InkPair pair = ink_twice(ink_of(color.red, color.green, color.blue, 1));
+    for (Ink *pixel = band->origin, *end = pixel + band->rows * band->stride; pixel < end;
+         pixel += 2) {
+        memcpy(pixel, &pair, sizeof pair);
+    }
+}
+
+void band_finish(const Band *band, Canvas *canvas)
+{
+    for (int y = 0; y < band->rows; y++) {
+        const Ink *from = band->origin + y * band->stride;
+        uint32_t *to = canvas->pixels + (size_t)(band->top + y) * (size_t)band->width;
+        int x = 0;
+#if defined(__SSE2__)
+        for (; x + 4 <= band->width; x += 4) {
+            __m128i left = _mm_srli_epi16(_mm_loadu_si128((const __m128i *)(from + x)), 8);
+            __m128i right = _mm_srli_epi16(_mm_loadu_si128((const __m128i *)(from + x + 2)), 8);
+            _mm_storeu_si128((__m128i *)(to + x), _mm_packus_epi16(left, right) |
+                                                      _mm_slli_epi32(_mm_set1_epi32(0xff), 24));
+        }
+#endif
+        for (; x < band->width; x++) {
+            const uint16_t *channels = from[x].channels;
+            to[x] = 0xff000000 | (uint32_t)(channels[2] >> 8) << 16 | (channels[1] & 0xff00U) |
+                    channels[0] >> 8;
+        }
+    }
+}

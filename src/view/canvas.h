@@ -1,0 +1,27 @@
+/* A finished picture, and antialiased shapes drawn straight onto it. Pixel (0, 0) covers the
+ * square from 0 to 1. Shapes may lie anywhere; they are clipped. */
+#pragma once
+
+#include "view/camera.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint32_t *pixels; /* 0xffrrggbb, row after row */
+    int width, height;
+    double density; /* pixels in a logical pixel */
+} Canvas;
+
+typedef struct {
+    double x, y, width, height;
+} Rect;
+
+/* Keeps the memory if the size is the same. The contents are undefined. */
+bool canvas_resize(Canvas *canvas, int width, int height);
+void canvas_free(Canvas *canvas);
+
+void canvas_blend(Canvas *canvas, int x, int y, Color color, double coverage);
+/* With round ends. */
+void canvas_line(Canvas *canvas, Pixel from, Pixel to, double width, Color color);
+void canvas_fill_rect(Canvas *canvas, Rect rect, double corner_radius, Color color);

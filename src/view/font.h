@@ -1,0 +1,15 @@
+/* Text, through SDL2_ttf. */
+#pragma once
+
+#include "view/canvas.h"
+
+typedef struct Font Font;
+
+/* A monospaced font: the file that MOTE_FONT names, else fontconfig's choice, else one from the
+ * usual places. NULL if there is none; the functions below then do nothing. */
+Font *font_open(double pixel_size);
+void font_close(Font *font);
+
+/* The size of one line of UTF-8. */
+Pixel font_measure(Font *font, const char *text);
+void font_draw(Font *font, Canvas *canvas, Pixel top_left, const char *text, Color color);

@@ -1,0 +1,14 @@
+/* Draws a world, on all cores. The picture is the same for any number of them. */
+#pragma once
+
+#include "sim/world.h"
+#include "view/canvas.h"
+
+typedef struct Renderer Renderer;
+
+Renderer *renderer_create(void);
+void renderer_destroy(Renderer *renderer);
+
+/* The camera and the canvas must have the same size. No particle is changed. */
+bool renderer_draw(Renderer *renderer, World *world, const Stage *stage, const Camera *camera,
+                   Canvas *canvas, Error *error);

@@ -1,0 +1,75 @@
+"""usage: run.py BUILD_FOLDER [PART OF A TEST FILE'S PATH]...
+
+Runs the test files side by side:
+  unit/NAME.c          cmocka programs, already built
+  scenes/NAME.lua      scenes that use scenes/lib/test.lua; a line "-- also: FLAGS" runs one again with those
+  cli/, window/*.py    unittest modules that drive the binary
+"""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+TESTS = Path(__file__).resolve().parent
+TIME_LIMIT = 400
+
+
+def jobs(build: Path) -> list[tuple[str, list]]:
+    """The name and command of each, the slow kinds first."""
+    found = []
+    for path in [*sorted(TESTS.glob("window/*.py")), *sorted(TESTS.glob("cli/*.py"))]:
+        found.append((f"{path.parent.name}/{path.name}", [sys.executable, "-m", "support.tap", path]))
+    for path in sorted(TESTS.glob("scenes/*.lua")):
+        command = [build / "mote", path, "--headless", "--steps", "0", "--eval", 'require("lib.test").run()']
+        for flags in ["", *re.findall(r"^-- also: (.*)$", path.read_text(encoding="utf-8"), re.MULTILINE)]:
+            found.append((f"scenes/{path.name} {flags}".strip(), command + flags.split()))
+    for path in sorted(TESTS.glob("unit/*.c")):
+        found.append((f"unit/{path.name}", [build / "tests/unit" / path.stem]))
+    return found
+
+
+def run(name: str, command: list) -> tuple[int, int]:
+    """Each command prints a line that starts with "ok" or "not ok" for each of its cases."""
+    start = time.monotonic()
+    try:
+        done = subprocess.run(
+            command, cwd=TESTS, stdin=subprocess.DEVNULL, capture_output=True, timeout=TIME_LIMIT
+        )
+        output, status = (done.stdout + done.stderr).decode(errors="replace"), done.returncode
+    except (subprocess.TimeoutExpired, OSError) as problem:
+        output, status = str(problem), 1
+    passed = len(re.findall(r"^ok ", output, re.MULTILINE))
+    failed = len(re.findall(r"^not ok ", output, re.MULTILINE)) or int(status != 0 or passed == 0)
+    details = "\n" + re.sub(r"(?m)^ok .*\n", "", output).rstrip() if failed else ""
+    print(
+        f"{'FAIL' if failed else 'pass'} {name} ({passed} in {time.monotonic() - start:.1f} s){details}",
+        flush=True,
+    )
+    return passed, failed
+
+
+def main() -> int:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    build, parts = Path(sys.argv[1]).resolve(), sys.argv[2:]
+    os.environ.update(
+        MOTE=str(build / "mote"),
+        CMOCKA_MESSAGE_OUTPUT="TAP",
+        PYTHONDONTWRITEBYTECODE="1",
+        UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1:exitcode=99",
+        ASAN_OPTIONS="exitcode=99:allocator_may_return_null=1",
+    )
+    chosen = [job for job in jobs(build) if not parts or any(part in job[0] for part in parts)]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        counts = list(pool.map(lambda job: run(*job), chosen))
+    passed, failed = sum(count[0] for count in counts), sum(count[1] for count in counts)
+    print(f"{passed} passed, {failed} failed")
+    return int(failed > 0 or passed == 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
