@@ -17,13 +17,26 @@ end
 
 -- A few at a time start afresh somewhere else, so the picture never settles.
 local function scatter(p)
-  if math.random() < 0.004 then return (WIDTH + 200) * math.random() - 100, (HEIGHT + 200) * math.random() - 100, 0, 0 end
+  if math.random() < 0.004 then
+    return (WIDTH + 200) * math.random() - 100, (HEIGHT + 200) * math.random() - 100, 0, 0
+  end
 end
 
 -- Lighter particles follow the flow more closely, so the colours draw apart.
 for _, dye in ipairs { { "#1f5cff", 0.7 }, { "#14c8d8", 1 }, { "#ff2e7e", 1.5 }, { "#ff9a24", 2.2 } } do
-  mote.group {
-    integrator = "euler", radius = 0.7, color = dye[1], alpha = 0.13, mass = dye[2], look = { blend = "add" },
-    forces = { flow }, deflectors = { scatter },
-  }:spawn(P.n // 4, { position = mote.zone.box { min = { -100, -100 }, max = { WIDTH + 100, HEIGHT + 100 } } })
+  mote
+    .group({
+      integrator = "euler",
+      radius = 0.7,
+      color = dye[1],
+      alpha = 0.13,
+      mass = dye[2],
+      look = { blend = "add" },
+      forces = { flow },
+      deflectors = { scatter },
+    })
+    :spawn(
+      P.n // 4,
+      { position = mote.zone.box { min = { -100, -100 }, max = { WIDTH + 100, HEIGHT + 100 } } }
+    )
 end

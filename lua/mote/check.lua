@@ -100,7 +100,13 @@ function check.one_of(...)
   end
   return function(value, label)
     if not names[value] then
-      errors.raise("%s must be one of %s, got %s%s", label, words, errors.show(value), errors.suggest(value, names))
+      errors.raise(
+        "%s must be one of %s, got %s%s",
+        label,
+        words,
+        errors.show(value),
+        errors.suggest(value, names)
+      )
     end
     return value
   end
@@ -127,7 +133,11 @@ function check.list_of(element)
   return function(value, label)
     local length, list = check.list_length(value), {}
     if not length then
-      errors.expected(label, check.is_plain(value) and "a list, with no nil and no names" or "a list { … }", value)
+      errors.expected(
+        label,
+        check.is_plain(value) and "a list, with no nil and no names" or "a list { … }",
+        value
+      )
     end
     for i = 1, length or 0 do
       list[i] = element(value[i], ("%s[%d]"):format(label, i))

@@ -19,7 +19,9 @@ local channels = check.list_of(check.share)
 function color.parse(value, label)
   if type(value) ~= "string" then
     local length = check.list_length(value)
-    if length ~= 3 and length ~= 4 then errors.expected(label, 'a colour: "#rrggbb", a name or {r, g, b}', value) end
+    if length ~= 3 and length ~= 4 then
+      errors.expected(label, 'a colour: "#rrggbb", a name or {r, g, b}', value)
+    end
     return channels(value, label)
   end
   local digits = (names[value:lower()] or value):match "^#(%x+)$" or ""

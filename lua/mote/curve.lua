@@ -30,14 +30,19 @@ local CURVE = object.kind {
     local points = state.checked.points
     if #points == 0 then errors.raise "curve: needs at least one point" end
     for i = 2, #points do
-      if points[i][1] < points[i - 1][1] then errors.raise("curve: point %d comes before point %d", i, i - 1) end
+      if points[i][1] < points[i - 1][1] then
+        errors.raise("curve: point %d comes before point %d", i, i - 1)
+      end
     end
   end,
 }
 
 local FADE = object.kind {
   name = "fade",
-  options = { rise = { check = check.not_negative, default = 0 }, fall = { check = check.not_negative, default = 0.2 } },
+  options = {
+    rise = { check = check.not_negative, default = 0 },
+    fall = { check = check.not_negative, default = 0.2 },
+  },
 }
 
 ---A curve through points `{share of the lifetime, value}`, joined by straight lines.
@@ -63,7 +68,9 @@ local function curve_of(element)
       end
       return points
     end
-    if (check.list_length(value) or 0) == 0 then errors.expected(label, "a list of values or a curve", value) end
+    if (check.list_length(value) or 0) == 0 then
+      errors.expected(label, "a list of values or a curve", value)
+    end
     for i, each in ipairs(check.list_of(element)(value, label)) do
       points[i] = { (i - 1) / math.max(#value - 1, 1), each }
     end

@@ -77,7 +77,9 @@ local function join(state, group)
   end
   local spec = {}
   for key, value in next, state.checked do
-    if not OPTIONS[key] and not group.own[key] then errors.unknown("emitter", "key", key, OPTIONS, group.own) end
+    if not OPTIONS[key] and not group.own[key] then
+      errors.unknown("emitter", "key", key, OPTIONS, group.own)
+    end
     if not OWN_KEYS[key] then spec[key] = value end
   end
   if state.group ~= group then

@@ -50,7 +50,9 @@ local function find_module(name)
 end
 
 globals.require = core.export(function(name)
-  if type(name) ~= "string" or name:find "%c" then errors.expected("require: its argument", "a module's name", name) end
+  if type(name) ~= "string" or name:find "%c" then
+    errors.expected("require: its argument", "a module's name", name)
+  end
   if environment.loaded[name] == nil then
     if loading[name] then errors.raise('require: "%s" requires itself', name) end
     local chunk = find_module(name)

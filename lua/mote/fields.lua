@@ -88,7 +88,9 @@ local function pass_on(group, old, names)
     if not from[i] or not to[i] then return end
     differs = differs or from[i] ~= to[i]
   end
-  if differs then core.replace_default(group.index, group.own[names[1]] or spawn.FIELDS[names[1]].index, from, to) end
+  if differs then
+    core.replace_default(group.index, group.own[names[1]] or spawn.FIELDS[names[1]].index, from, to)
+  end
 end
 
 local ALONE = { "mass", "radius", "scale", "lifetime", "rotation", "spin", "frame", "alpha", "pinned" }

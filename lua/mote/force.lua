@@ -44,7 +44,9 @@ local drag = define("force.drag", {
     ux, uy, uz = ux - wind[1], uy - wind[2], uz - wind[3]
   end
   local brake = options.linear
-  if options.quadratic ~= 0 then brake = brake + options.quadratic * math.sqrt(ux * ux + uy * uy + uz * uz) end
+  if options.quadratic ~= 0 then
+    brake = brake + options.quadratic * math.sqrt(ux * ux + uy * uy + uz * uz)
+  end
   return -brake * ux, -brake * uy, -brake * uz
 end)
 

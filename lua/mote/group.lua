@@ -126,7 +126,9 @@ end
 function group.make(kind, options)
   local state = object.new(kind, options)
   local given, checked = state.given, state.checked
-  if group.by_name[given.name] then errors.raise('%s: there is already one named "%s"', kind.name, given.name) end
+  if group.by_name[given.name] then
+    errors.raise('%s: there is already one named "%s"', kind.name, given.name)
+  end
   state.is_unnamed = not given.name
   given.name = given.name or fresh_name()
   given.radius = given.radius or (world.dimensions() == 3 and 0.15 or 2)
@@ -137,7 +139,8 @@ function group.make(kind, options)
   local applied, why = pcall(kind.apply, state)
   if not applied then
     -- The engine's group stays behind, empty and without rules.
-    state.active_rules, state.checked.emitters, state.kind = {}, {}, object.kind { name = kind.name, options = {} }
+    state.active_rules, state.checked.emitters, state.kind =
+      {}, {}, object.kind { name = kind.name, options = {} }
     state.given, state.copies = {}, {}
     error(why, 0)
   end
@@ -161,7 +164,9 @@ function group.particle(options) return population.add(group.make(KIND, options)
 ---@param label string
 ---@return State
 function group.check(value, label)
-  if type(value) == "string" and not group.by_name[value] then errors.unknown(label, "group", value, group.by_name) end
+  if type(value) == "string" and not group.by_name[value] then
+    errors.unknown(label, "group", value, group.by_name)
+  end
   local state = object.state(type(value) == "string" and group.by_name[value] or value, "group")
   return state or errors.expected(label, "a group or its name", value) --[[@as State]]
 end

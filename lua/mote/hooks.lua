@@ -42,7 +42,10 @@ local function schedule() core.wake_at(#listeners.step > 0 and -math.huge or sel
 ---@param what "step"|"key"|"click"
 ---@param fn function
 function hooks.on(what, fn)
-  table.insert(listeners[check_hook(what, "on: the first argument")], check.callable(fn, "on: the second argument"))
+  table.insert(
+    listeners[check_hook(what, "on: the first argument")],
+    check.callable(fn, "on: the second argument")
+  )
   schedule()
 end
 
@@ -51,7 +54,8 @@ end
 ---@param fn any
 local function start(name, period, fn)
   check.callable(fn, name .. ": the second argument")
-  timers[#timers + 1] = { origin = core.clock(), period = period, count = 1, repeats = name == "every", fn = fn }
+  timers[#timers + 1] =
+    { origin = core.clock(), period = period, count = 1, repeats = name == "every", fn = fn }
   schedule()
 end
 

@@ -97,7 +97,9 @@ local PROPERTIES = {
   selected = {
     get = function() return variables.selected and variables.selected.alive and variables.selected or nil end,
     set = function(value)
-      if value ~= nil and type(value) ~= "userdata" then errors.expected("mote.selected", "a particle or nil", value) end
+      if value ~= nil and type(value) ~= "userdata" then
+        errors.expected("mote.selected", "a particle or nil", value)
+      end
       variables.selected = value
     end,
   },
@@ -114,14 +116,18 @@ local function publish(name, members, properties)
   local public = {}
   for key, value in next, members do
     local is_lua = type(value) == "function" and debug.getinfo(value, "S").what == "Lua"
-    public[key] = is_lua and core.export(value) or members == mote and NAMESPACES[key] and publish(name .. "." .. key, value, {}) or value
+    public[key] = is_lua and core.export(value)
+      or members == mote and NAMESPACES[key] and publish(name .. "." .. key, value, {})
+      or value
   end
   local function find(key) return properties[key] or errors.unknown(name, "name", key, public, properties) end
   setmetatable(public, core.trust_metatable { __index = function(_, key) return find(key).get() end })
   return setmetatable({}, {
     __index = public,
     __newindex = function(_, key, value)
-      if rawget(public, key) ~= nil or not find(key).set then errors.raise("%s.%s is read-only", name, key) end
+      if rawget(public, key) ~= nil or not find(key).set then
+        errors.raise("%s.%s is read-only", name, key)
+      end
       properties[key].set(value)
     end,
     __pairs = function() return order.pairs(public) end,

@@ -38,7 +38,9 @@ core.declare_builtin("unpack", table.unpack)
 ---@param value any
 ---@param name string
 local function need_table(value, name)
-  if type(value) ~= "table" then error(("bad argument #1 to '%s' (table expected, got %s)"):format(name, type(value)), 3) end
+  if type(value) ~= "table" then
+    error(("bad argument #1 to '%s' (table expected, got %s)"):format(name, type(value)), 3)
+  end
 end
 
 ---@param map any
@@ -62,11 +64,13 @@ function library.globals()
   )
   globals._G = globals
   globals.coroutine, globals.table, globals.utf8 = pick(coroutine), pick(table), pick(utf8)
-  globals.string, globals.math, globals.os = pick(string), pick(scene_math), pick(os, "clock date difftime time")
-  globals.pairs, globals.next, globals.table.sort = core.export(sorted_pairs), core.export(order.next), core.export(order.sort)
-  globals.load = core.export(function(chunk, name, _, ...)
-    return load(chunk, name, "t", select("#", ...) > 0 and ... or globals)
-  end)
+  globals.string, globals.math, globals.os =
+    pick(string), pick(scene_math), pick(os, "clock date difftime time")
+  globals.pairs, globals.next, globals.table.sort =
+    core.export(sorted_pairs), core.export(order.next), core.export(order.sort)
+  globals.load = core.export(
+    function(chunk, name, _, ...) return load(chunk, name, "t", select("#", ...) > 0 and ... or globals) end
+  )
   -- Methods that a scene adds to `string` work on strings, as they do in plain Lua.
   setmetatable(string, { __index = globals.string })
   getmetatable("").__metatable = "string"

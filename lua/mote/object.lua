@@ -144,7 +144,9 @@ end
 ---@param options table
 function object.fill(state, options)
   local kind = state.kind
-  if not check.is_plain(options) then errors.expected(kind.name .. ": its argument", "a table { … }", options) end
+  if not check.is_plain(options) then
+    errors.expected(kind.name .. ": its argument", "a table { … }", options)
+  end
   local done = {}
   for _, keys in ipairs { kind.first or {}, order.keys(options), kind.defaulted } do
     for _, key in ipairs(keys) do

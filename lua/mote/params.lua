@@ -72,7 +72,9 @@ function params.override(settings) overrides = settings end
 ---After loading: a name given to --set that the scene never declared is a mistake.
 function params.check_overrides()
   for name, setting in order.pairs(overrides) do
-    if setting.must_exist and not params.declared[name] then errors.unknown("--set", "param", name, values) end
+    if setting.must_exist and not params.declared[name] then
+      errors.unknown("--set", "param", name, values)
+    end
   end
 end
 

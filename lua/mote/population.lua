@@ -48,7 +48,9 @@ function population.add(group, spec) return add_particles(group, 1, spec, "add")
 ---@param group State
 ---@param count any
 ---@param spec any
-function population.spawn(group, count, spec) add_particles(group, check.count(count, "spawn: the count"), spec, "spawn") end
+function population.spawn(group, count, spec)
+  add_particles(group, check.count(count, "spawn: the count"), spec, "spawn")
+end
 
 ---@param group State
 function population.clear(group) core.clear(group.index) end
@@ -65,7 +67,9 @@ function population.get(group, id) return core.find(group.index, check.integer(i
 ---@param group State
 ---@param point any
 ---@return mote.Particle?
-function population.nearest(group, point) return core.nearest(group.index, check.vector(point, "nearest: the point")) end
+function population.nearest(group, point)
+  return core.nearest(group.index, check.vector(point, "nearest: the point"))
+end
 
 ---@param group State
 ---@param value any
@@ -92,7 +96,9 @@ local function add_assignments(group, name, value, list)
   local field, label = spawn.FIELDS[name], "set: " .. tostring(name)
   local index = group.own[name] or field and field.index
   if field and not field.writable then errors.raise("%s is read-only", label) end
-  if not index and name ~= "color" then errors.unknown("set", "field", name, spawn.FIELDS, group.own, { color = true }) end
+  if not index and name ~= "color" then
+    errors.unknown("set", "field", name, spawn.FIELDS, group.own, { color = true })
+  end
   local is_flat = (name == "z" or name == "vz") and world.dimensions() == 2
   if index and not is_flat and (type(value) == "function" or type(value) == "string") then
     list[#list + 1] = { field = index, name = name, rule = rule_for(group, value, "value", label) }

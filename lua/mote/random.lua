@@ -24,7 +24,10 @@ end
 local UNIFORM = object.kind {
   name = "uniform",
   family = "random",
-  options = { low = { check = check.number, required = true }, high = { check = check.number, required = true } },
+  options = {
+    low = { check = check.number, required = true },
+    high = { check = check.number, required = true },
+  },
   validate = function(state)
     if state.checked.low > state.checked.high then errors.raise "uniform: low is above high" end
   end,
@@ -33,7 +36,10 @@ local UNIFORM = object.kind {
 local GAUSSIAN = object.kind {
   name = "gaussian",
   family = "random",
-  options = { mean = { check = check.number, required = true }, sd = { check = check.not_negative, required = true } },
+  options = {
+    mean = { check = check.number, required = true },
+    sd = { check = check.not_negative, required = true },
+  },
 }
 
 local CHOICE = object.kind {

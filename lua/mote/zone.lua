@@ -82,7 +82,9 @@ function zone.vector(value, label)
   for key, option in next, state.checked do
     described[key] = option
   end
-  if described.radius then described.inner, described.outer = table.unpack(described.radius) end
+  if described.radius then
+    described.inner, described.outer = table.unpack(described.radius)
+  end
   return described
 end
 

@@ -6,9 +6,10 @@
 #include "base/clock.h"
 #include "view/font.h"
 
-#define LONGEST_STEPPING 0.03 /* seconds of a frame; a slower scene runs slow instead of freezing \
-                               */
-#define LONGEST_SLEEP 0.25    /* so that a signal is noticed */
+#define LONGEST_STEPPING                                                                       \
+    0.03                   /* seconds of a frame; a slower scene runs slow instead of freezing \
+                            */
+#define LONGEST_SLEEP 0.25 /* so that a signal is noticed */
 #define ZOOM_PER_NOTCH 1.15
 
 typedef struct {
