@@ -9,6 +9,7 @@
 static Scene *load(const Session *session, const Settings *settings, Error *error)
 {
     SceneOptions options = session->options->scene;
+    options.path = session->path;
     options.pool = session->pool;
     options.settings = settings;
     return scene_load(&options, error);
@@ -17,7 +18,8 @@ static Scene *load(const Session *session, const Settings *settings, Error *erro
 bool session_open(Session *session, const Options *options, Error *error)
 {
     *session = (Session){ .options = options, .pool = pool_create(options->threads) };
-    if (!session->pool) {
+    session->path = memory_copy_text(options->scene.path);
+    if (!session->pool || !session->path) {
         return fail_memory(error);
     }
     session->scene = load(session, &options->settings, error);
@@ -33,6 +35,7 @@ void session_close(Session *session)
     renderer_destroy(session->renderer);
     canvas_free(&session->canvas);
     pool_destroy(session->pool);
+    memory_free(session->path);
 }
 
 /* If the script now fails, the old scene stays. */
@@ -48,6 +51,7 @@ static bool reset(Session *session, Error *error)
     scene_controls(fresh)->paused |= scene_controls(session->scene)->paused;
     scene_destroy(session->scene);
     session->scene = fresh;
+    session->generation++;
     return true;
 }
 
@@ -72,6 +76,9 @@ bool session_step(Session *session, Error *error)
 
 bool session_is_over(Session *session)
 {
+    if (!session->scene) {
+        return false;
+    }
     const World *world = scene_world(session->scene);
     return scene_controls(session->scene)->wants_quit ||
            (double)world->steps >= session->options->last_step ||
@@ -123,4 +130,68 @@ bool session_finish(Session *session, Error *error)
         }
     }
     return !options->screenshot || save_screenshot(session, options->screenshot, error);
+}
+
+bool session_poll(Session *session)
+{
+    (void)session;
+    return false;
+}
+
+void session_report(Session *session, const Error *error)
+{
+    fprintf(stderr, "%s\n", error->message);
+    session->problem = (Problem){ .stands = true, .has_paused = true, .error = *error };
+    scene_controls(session->scene)->paused = true;
+}
+
+void session_dismiss(Session *session)
+{
+    session->problem.stands = false;
+}
+
+LineOutcome session_evaluate(Session *session, const char *code, Error *error)
+{
+    return scene_evaluate(session->scene, code, error) && session_settle(session, error)
+               ? LINE_DONE
+               : LINE_FAILED;
+}
+
+size_t session_complete(Session *session, const char *before, Bytes *names)
+{
+    (void)session, (void)before, (void)names;
+    return 0;
+}
+
+void session_open_file(Session *session, const char *path)
+{
+    (void)session, (void)path;
+}
+
+void session_reload(Session *session)
+{
+    session_reset(session);
+}
+
+void session_reset(Session *session)
+{
+    Error error;
+    if (!reset(session, &error)) {
+        session_report(session, &error);
+    }
+}
+
+void session_undo(Session *session)
+{
+    (void)session;
+}
+
+void session_mark_undo(Session *session)
+{
+    (void)session;
+}
+
+void session_note_edit(Session *session)
+{
+    (void)session;
 }
