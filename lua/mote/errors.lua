@@ -7,9 +7,13 @@ local errors = {}
 ---@type string?
 local blamed
 
+---The line that an error raised now would name.
+---@return string
+function errors.place() return blamed or core.place() end
+
 ---@param format string
 ---@param ... any
-function errors.raise(format, ...) error((blamed or core.place()) .. ": " .. format:format(...), 0) end
+function errors.raise(format, ...) error(errors.place() .. ": " .. format:format(...), 0) end
 
 ---Calls `action`, and lays the errors that it raises at `place`.
 ---@param place string

@@ -3,6 +3,7 @@ local check = require "mote.check"
 local core = require "mote.core"
 local errors = require "mote.errors"
 local fields = require "mote.fields"
+local formula = require "mote.formula"
 local object = require "mote.object"
 local order = require "mote.order"
 local rule = require "mote.rule"
@@ -78,7 +79,7 @@ end
 ---@return userdata
 local function rule_for(group, value, role, label)
   object.sync()
-  return rule.of(group, rule.scalar(value, label), role).core
+  return rule.of(group, formula.or_function(value, label, { group = group, role = role }), role).core
 end
 
 ---@param group State

@@ -1,6 +1,6 @@
 -- Rules: a scene's functions, each bound to a group and a role.
-local check = require "mote.check"
 local core = require "mote.core"
+local formula = require "mote.formula"
 local order = require "mote.order"
 
 local rule = {}
@@ -19,7 +19,7 @@ local WEAK_KEYS = { __mode = "k" }
 ---@return string
 local function place_of(fn)
   local info = debug.getinfo(fn, "S")
-  if info.source:sub(1, 2) == "=[" then return core.place() end
+  if info.source:sub(1, 2) == "=[" then return formula.places[fn] or core.place() end
   return ("%s:%d"):format(info.source:match "^@(.*)" or info.short_src, info.linedefined)
 end
 
@@ -57,10 +57,6 @@ function rule.activate(group, fn, role, builtin_place)
   table.insert(group.active_rules, made)
   return made.core
 end
-
----Checks what stands for a function of one value or one truth.
----@type Check
-rule.scalar = check.callable
 
 ---@param groups State[]
 ---@param fn function

@@ -14,13 +14,17 @@ const RoleInfo *role_info(Role role)
         [ROLE_UPDATE] = { "update", "update", 1, 2, 0, RETURNS_NOTHING },
         [ROLE_CONDITION] = { "condition", "condition", 1, 1, 0, RETURNS_TRUTH },
         [ROLE_VALUE] = { "value", "value", 1, 1, 0, RETURNS_NUMBER },
+        [ROLE_MAGNETIC] = { "magnetic", "force", 1, 1, 0, RETURNS_VECTOR },
+        [ROLE_CROSSING] = { "crossing", "condition", 2, 3, 0, RETURNS_TRUTH },
+        [ROLE_PAIR] = { "pair", "pair law", 2, 1, -1, RETURNS_NUMBER },
+        [ROLE_NEIGHBOR] = { "neighbor", "neighbor sum", 2, 4, -1, RETURNS_NUMBER },
     };
     return &roles[role];
 }
 
 bool role_reads_acceleration(Role role)
 {
-    return role_info(role)->returns != RETURNS_VECTOR;
+    return role_info(role)->returns != RETURNS_VECTOR && role != ROLE_PAIR && role != ROLE_NEIGHBOR;
 }
 
 int role_result_count(Role role, int dimensions)

@@ -15,6 +15,10 @@ typedef enum {
     ROLE_UPDATE,
     ROLE_CONDITION,
     ROLE_VALUE,
+    ROLE_MAGNETIC, /* gives charge times field, in three dimensions even in a 2D scene */
+    ROLE_CROSSING, /* a condition of a particle now and earlier, both times, and a tolerance */
+    ROLE_PAIR,     /* of two particles and their distance */
+    ROLE_NEIGHBOR, /* the same, and the vector from the first to the second */
     ROLE_END,
 } Role;
 

@@ -1,0 +1,171 @@
+-- Formulas become Lua functions, so they share the compiler with the scene's own.
+local check = require "mote.check"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local functions = require "mote.formula.functions"
+local params = require "mote.params"
+local parser = require "mote.formula.parser"
+local writer = require "mote.formula.writer"
+
+local formula = {}
+
+---In a list of conditions, `==` means within this.
+formula.BAND = 0.01
+
+local WEAK_KEYS = { __mode = "k" }
+
+---The text, or the list, that a function was made from.
+---@type table<function, string|table>
+formula.sources = setmetatable({}, WEAK_KEYS)
+---And where the scene wrote it.
+---@type table<function, string>
+formula.places = setmetatable({}, WEAK_KEYS)
+
+local GLOBALS = { params = params.values, BAND = formula.BAND }
+for name, entry in next, functions.ALL do
+  GLOBALS[name] = entry[1]
+end
+
+---@param now number
+---@param before number
+---@param band number
+---@return boolean
+function GLOBALS.meets(now, before, band)
+  return math.abs(now) <= band or (now < 0 and before > 0) or (now > 0 and before < 0)
+end
+
+---@class FormulaRole
+---@field arguments string
+---@field names string[] the arguments that the formula may name
+---@field write fun(node: Node, frame: Frame): string
+---@field has_particle boolean
+
+local NOW = { particle = "p", suffix = "" }
+local SINCE = { particle = "p", suffix = "", earlier = { particle = "q", suffix = "0" } }
+
+---@type table<string, FormulaRole>
+local ROLES = {
+  value = { arguments = "p, t", names = { "t" }, write = writer.number, has_particle = true },
+  condition = { arguments = "p, t", names = { "t" }, write = writer.truth, has_particle = true },
+  crossing = { arguments = "p, q, t, t0, band", names = { "t" }, write = writer.truth, has_particle = true },
+  pair = { arguments = "p, _, r", names = { "r" }, write = writer.number, has_particle = true },
+  time = { arguments = "t", names = { "t" }, write = writer.number, has_particle = false },
+}
+
+---@class FormulaContext
+---@field group? State whose own fields it may name
+---@field role? "value"|"condition"|"crossing"|"pair"|"time" "value" by default
+
+local FIELDS = core.fields()
+
+---@param context FormulaContext
+---@return Scope
+local function scope_of(context)
+  local role, scope = ROLES[context.role or "value"], { own = {}, builtin = {} }
+  for name in next, role.has_particle and FIELDS or {} do
+    scope.builtin[name] = { source = "field", name = name }
+  end
+  for name in next, params.values do
+    scope.own[name] = { source = "param", name = name }
+  end
+  for name in next, role.has_particle and context.group and context.group.checked.fields or {} do
+    scope.own[name] = { source = "field", name = name }
+  end
+  for _, name in ipairs(role.names) do
+    scope.builtin[name] = { source = "argument", name = name }
+  end
+  return scope
+end
+
+---@param source string|number
+---@param label string
+---@param context FormulaContext
+---@return Node
+function formula.parse(source, label, context)
+  if type(source) ~= "string" then return { kind = "number", value = check.number(source, label) + 0.0 } end
+  return parser.parse(source, label, scope_of(context))
+end
+
+---Checks what can be checked of a formula before its group is known.
+---@param source string
+---@param label string
+function formula.check_syntax(source, label)
+  parser.parse(source, label, { own = {}, builtin = {}, is_open = true })
+end
+
+---Functions by their Lua source and place, so that a formula that is used again keeps its kernel.
+---@type table<string, function>
+local made = setmetatable({}, { __mode = "v" })
+
+---@param nodes Node[] one for each result
+---@param source string|table
+---@param label string
+---@param context FormulaContext
+---@return function
+function formula.build(nodes, source, label, context)
+  local role, results = ROLES[context.role or "value"], {}
+  for i, node in ipairs(nodes) do
+    results[i] = role.write(node, context.role == "crossing" and SINCE or NOW)
+  end
+  local place = errors.place()
+  local code = ("return function(%s) return %s end"):format(role.arguments, table.concat(results, ", "))
+  local fn = made[place .. code]
+  if not fn then
+    local chunk = load(code, "=[mote.formula]", "t", GLOBALS)
+    if not chunk then errors.raise("%s: the formula is too complicated", label) end
+    fn = assert(chunk)()
+    made[place .. code], formula.sources[fn], formula.places[fn] = fn, source, place
+  end
+  return fn
+end
+
+---@param source string|number
+---@param label string
+---@param context? FormulaContext
+---@return function
+function formula.compile(source, label, context)
+  context = context or {}
+  return formula.build({ formula.parse(source, label, context) }, source, label, context)
+end
+
+---@param source string|number
+---@param label string
+---@return fun(t: number): number
+function formula.of_time(source, label) return formula.compile(source, label, { role = "time" }) end
+
+---Whether it is a list of two or three formulas or numbers.
+---@param value any
+---@return boolean
+function formula.is_vector(value)
+  local length = check.list_length(value)
+  for i = 1, length or 0 do
+    if type(value[i]) ~= "string" and type(value[i]) ~= "number" then return false end
+  end
+  return length == 2 or length == 3
+end
+
+---@param list (string|number)[]
+---@param label string
+---@param context? FormulaContext
+---@return function
+function formula.vector(list, label, context)
+  local nodes = {}
+  context = context or {}
+  for i, source in ipairs(list) do
+    nodes[i] = formula.parse(source, ("%s[%d]"):format(label, i), context)
+  end
+  return formula.build(nodes, table.move(list, 1, #list, 1, {}), label, context)
+end
+
+---A function as it is, or the function of a formula.
+---@param value any
+---@param label string
+---@param context FormulaContext
+---@return function
+function formula.or_function(value, label, context)
+  if type(value) == "function" then return value end
+  if type(value) ~= "string" then errors.expected(label, "a formula or a function", value) end
+  return formula.compile(value, label, context)
+end
+
+return formula
