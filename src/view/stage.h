@@ -11,9 +11,14 @@ typedef struct {
 } Color;
 
 typedef struct {
-    Vec3 center;
-    double height; /* in world units */
+    Vec3 center;   /* what is in the middle of the picture */
+    double height; /* of the picture at that point, in world units */
     bool y_up;
+
+    bool is_3d;
+    double yaw, pitch; /* where the eye is: from +x toward +y, and above the centre */
+    double fov;        /* vertical */
+    bool is_fitted;    /* it grows with the scene */
 } View;
 
 typedef struct {

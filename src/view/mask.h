@@ -1,0 +1,18 @@
+/* The opacity of a text or an image, for zones in their shape. */
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct {
+    uint8_t *opacity; /* row after row, from the top */
+    int width, height;
+} Mask;
+
+/* Lines are centred, and the mask is cropped to the ink. A blank text is an error, and so is
+ * having no font. */
+bool mask_of_text(Mask *mask, const char *text, Error *error);
+/* Of a PNG file, whole. The message of a failure starts with the path. */
+bool mask_of_image(Mask *mask, const char *path, Error *error);
+void mask_free(Mask *mask);
