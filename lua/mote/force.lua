@@ -71,6 +71,8 @@ function force.configure_all(group)
   for _, each in ipairs(group.checked.forces) do
     if type(each) == "function" then
       list[#list + 1] = { rule = rule.activate(group, each, "force") }
+    elseif each.checked.enabled and (each.kind.configure or each.configure) then
+      list[#list + 1] = errors.blame(each.place, each.kind.configure or each.configure, each, group)
     elseif each.checked.enabled then
       world.check_object_fits(each)
       local law = rule.activate(group, each.law, "force", each.origin)

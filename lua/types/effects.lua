@@ -4,8 +4,9 @@
 ---@class mote.core
 local core = {}
 
----Returns the first of them.
----@type fun(group: integer, count: integer, spec: table): mote.Particle
+---Returns the first of them. `origin` and `velocity` are added to what the spec gives, and `parent`
+---goes to its `init`.
+---@type fun(group: integer, count: integer, spec: table, origin?: number[], velocity?: number[], parent?: mote.Particle): mote.Particle
 core.spawn = nil
 ---@type fun(): userdata
 core.new_emitter = nil
@@ -18,5 +19,10 @@ core.new_wall = nil
 core.configure_wall = nil
 ---@type fun(wall: userdata): number
 core.wall_impulse = nil
+---How far its velocity has carried it from where it was configured.
+---@type fun(wall: userdata): number, number, number
+core.wall_shift = nil
+---@type fun(wall: userdata)
+core.clear_wall_shift = nil
 
 return core

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t first_id;
     RandomStream births;
     lua_Integer first_number; /* the i of the first call */
+    void *parent;             /* a handle, or NULL */
 } Newborn;
 
 /* Each call draws from its particle's own stream. Particles are named by id, since a call may
@@ -36,9 +37,10 @@ static void call_init(lua_State *L, int function, const Newborn *newborn)
             lua_pushvalue(L, function);
             handle_push(L, newborn->group, slot);
             lua_pushinteger(L, newborn->first_number + (lua_Integer)i);
+            newborn->parent ? lua_pushlightuserdata(L, newborn->parent) : lua_pushnil(L);
             random = birth_stream(newborn->births, i, INIT_SALT);
             scene->random = &random;
-            status = script_pcall(L, 2, 0);
+            status = script_pcall(L, 3, 0);
             scene->random = outer;
         }
     }
@@ -77,18 +79,30 @@ static SpawnSpec *scratch_spec(lua_State *L)
     return spec;
 }
 
+static Vec3 optional_vector(lua_State *L, int index)
+{
+    if (!lua_istable(L, index)) {
+        return vec3(0, 0, 0);
+    }
+    return vec3(get_element(L, index, 1), get_element(L, index, 2), get_element(L, index, 3));
+}
+
 static int spawn_now(lua_State *L)
 {
     Group *group = check_group(L, 1);
     check_may_change(L, "spawn");
     SpawnSpec *spec = scratch_spec(L);
+    lua_settop(L, 6);
     spawn_spec_read(L, 3, spec);
+    spec->origin = optional_vector(L, 4);
+    spec->inherited = optional_vector(L, 5);
     Newborn newborn = { group,
                         group->store.count,
                         (size_t)luaL_checkinteger(L, 2),
                         group->world->next_id,
                         group_spawn_stream(group),
-                        1 };
+                        1,
+                        lua_touserdata(L, 6) };
     Error error;
     if (!group_spawn(group, spec, newborn.count, &error)) {
         script_error(L, "spawn: %.900s", error.message);
@@ -127,7 +141,8 @@ static int init_emitted(lua_State *L)
                         emitter->newborn,
                         store_id(&job->group->store, emitter->first_slot),
                         emitter_stream(emitter, job->group),
-                        (lua_Integer)(emitter->born - emitter->newborn) + 1 };
+                        (lua_Integer)(emitter->born - emitter->newborn) + 1,
+                        NULL };
     newborn.births.drawn -= emitter->newborn;
     script_push_owner(L, emitter);
     lua_getiuservalue(L, -1, INIT_VALUE);

@@ -9,16 +9,48 @@ Wall *wall_check(lua_State *L, int index)
     return luaL_checkudata(L, index, WALL_TYPE);
 }
 
+static int collect_wall(lua_State *L)
+{
+    ARRAY_FREE(&wall_check(L, 1)->points);
+    return 0;
+}
+
 static int new_wall(lua_State *L)
 {
-    script_new_owned(L, sizeof(Wall), 0, WALL_TYPE, NULL);
+    Wall *wall = script_new_owned(L, sizeof(Wall), 1, WALL_TYPE, collect_wall);
+    wall->world = scene_of(L)->world;
     return 1;
+}
+
+static bool is_apart(Vec3 a, Vec3 b)
+{
+    return vec3_length(vec3_sub(a, b)) > 0;
+}
+
+static void read_points(lua_State *L, int table, Wall *wall)
+{
+    size_t given = push_list(L, table, "points"), count = 0;
+    check_memory(L, ARRAY_RESERVE(&wall->points, given));
+    Vec3 *points = wall->points.items;
+    for (size_t i = 0; i < given; i++) {
+        lua_rawgeti(L, -1, (lua_Integer)i + 1);
+        points[count] = vec3(get_element(L, -1, 1), get_element(L, -1, 2), 0);
+        count += count == 0 || is_apart(points[count], points[count - 1]);
+        lua_pop(L, 1);
+    }
+    /* An outline that ends where it began is closed. */
+    if (count > 2 && !is_apart(points[0], points[count - 1])) {
+        wall->closed = true;
+        count--;
+    }
+    wall->points.count = count;
+    lua_pop(L, 1);
 }
 
 static int configure_wall(lua_State *L)
 {
-    static const char *const shapes[] = { "plane", "box", NULL };
-    static const char *const keeps[] = { "inside", "outside", NULL };
+    static const char *const shapes[] = { "plane", "box", "ball", "polyline", "wrap", NULL };
+    static const char *const keeps[] = { "inside", "outside", "on", NULL };
     Wall *wall = wall_check(L, 1);
     wall->shape = (WallShape)luaL_checkoption(L, 2, NULL, shapes);
     wall->keep = (Keep)get_option(L, 3, "keep", keeps);
@@ -26,22 +58,48 @@ static int configure_wall(lua_State *L)
     wall->normal = get_vec3(L, 3, "normal");
     wall->min = get_vec3(L, 3, "min");
     wall->max = get_vec3(L, 3, "max");
+    wall->center = get_vec3(L, 3, "center");
+    wall->radius = get_number(L, 3, "radius");
+    wall->closed = get_boolean(L, 3, "closed");
+    read_points(L, 3, wall);
+    wall->velocity = get_vec3(L, 3, "velocity");
+    wall->stretch = get_vec3(L, 3, "stretch");
     wall->bounce = get_number(L, 3, "bounce");
     wall->friction = get_number(L, 3, "friction");
     wall->visible = get_boolean(L, 3, "visible");
     wall->touches_centers = get_boolean(L, 3, "touches_centers");
+    wall_steer(wall);
     return 0;
 }
 
 static int wall_impulse(lua_State *L)
 {
-    lua_pushnumber(L, wall_check(L, 1)->impulse);
+    lua_pushnumber(L, wall_check(L, 1)->state.impulse);
     return 1;
+}
+
+static int read_shift(lua_State *L)
+{
+    Vec3 shift = wall_shift(wall_check(L, 1));
+    for (int axis = 0; axis < 3; axis++) {
+        lua_pushnumber(L, shift.axis[axis]);
+    }
+    return 3;
+}
+
+static int clear_shift(lua_State *L)
+{
+    Wall *wall = wall_check(L, 1);
+    wall->state.shift = vec3(0, 0, 0);
+    wall->state.since = world_time(wall->world);
+    return 0;
 }
 
 const luaL_Reg WALL_BINDINGS[] = {
     { "new_wall", new_wall },
     { "configure_wall", configure_wall },
     { "wall_impulse", wall_impulse },
+    { "wall_shift", read_shift },
+    { "clear_wall_shift", clear_shift },
     { 0 },
 };

@@ -108,6 +108,12 @@ bool spawn(Group *group, const SpawnSpec *spec, size_t count, RandomStream strea
         return finite ? fail_memory(error)
                       : fail(error, "a position or velocity is too large to hold");
     }
+    for (int axis = 0; axis < world->dimensions; axis++) {
+        for (size_t slot = first; slot < store->count; slot++) {
+            store->columns.items[position_field(axis)].values[slot] += spec->origin.axis[axis];
+            store->columns.items[velocity_field(axis)].values[slot] += spec->inherited.axis[axis];
+        }
+    }
     world->next_id += count;
     return true;
 }

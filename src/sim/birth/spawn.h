@@ -30,7 +30,8 @@ typedef struct {
     VectorSource direction;
     FieldSource *fields;
     size_t field_count;
-    Arena memory; /* for what the pointers in here refer to */
+    Vec3 origin, inherited; /* added to every position and velocity */
+    Arena memory;           /* for what the pointers in here refer to */
 } SpawnSpec;
 
 /* Appends particles, born at the world's present time. Particle i draws from a stream keyed by

@@ -104,6 +104,34 @@ static bool begin_holds(Block *block)
     return progress->impulses != NULL;
 }
 
+static bool are_all_seams(const SurfaceList *surfaces)
+{
+    for (size_t i = 0; i < surfaces->count; i++) {
+        if (surfaces->items[i].kind != SURFACE_SEAM) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* With nothing to hit on the way, only the end of the flight matters, at any speed. */
+static void wrap_lanes(Block *block, LaneMask lanes)
+{
+    const SurfaceList *seams = &block->group->surfaces;
+    double *const *position = block->progress.position;
+    FOR_EACH_LANE (lane, lanes) {
+        Vec3 end = vec3(position[0][lane], position[1][lane],
+                        block->dimensions == 3 ? position[2][lane] : 0);
+        /* They come in pairs that face each other. */
+        for (size_t i = 0; i < seams->count; i += 2) {
+            end = surface_wrap(&seams->items[i], end, block->group->world->dt);
+        }
+        for (int axis = 0; axis < block->dimensions; axis++) {
+            position[axis][lane] = end.axis[axis];
+        }
+    }
+}
+
 void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style)
 {
     if (block->group->surfaces.count == 0) {
@@ -113,6 +141,10 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
     input.style = style;
     double only[BLOCK_LANES];
     LaneMask near = find_near(block, &input, only);
+    if (are_all_seams(input.surfaces)) {
+        wrap_lanes(block, near);
+        return;
+    }
     if (!near || !begin_holds(block)) {
         return;
     }

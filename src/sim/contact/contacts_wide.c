@@ -43,7 +43,7 @@ static inline Wide beyond(Wide at, double low, double high)
 
 static inline WideMask is_near(const Surface *surface, WideVec at, Wide reach)
 {
-    if (surface->kind == SURFACE_PLANE) {
+    if (surface_is_plane(surface)) {
         return dot(at, spread(surface->normal)) - surface->offset <= reach;
     }
     Vec3 from = surface->from, to = surface->to;

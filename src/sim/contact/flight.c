@@ -8,6 +8,8 @@ enum { MAX_PIECES = 512, MAX_PUSHES_OUT = 32, MAX_APPROACHES = 48 };
 #define SHORTEST_ELASTIC_BOUNCE (1.0 / MAX_IMPACTS)
 /* Radians that a slide may turn on a curved surface before it is put back on it. */
 #define LARGEST_TURN 0.1
+/* Radians below which skipping along the inside of a curve becomes sliding. */
+#define GRAZING_ANGLE 0.01
 
 static Body body_after(const Flight *flight, const Surface *surface, Vec3 acceleration, double time)
 {
@@ -43,8 +45,20 @@ static double outward_speed(const Flight *flight, const Touch *touch)
 
 static bool is_touching(const Flight *flight, const Touch *touch)
 {
+    if (touch->surface->kind == SURFACE_SEAM || touch->probe.is_hidden) {
+        return false;
+    }
     return touch->probe.gap <= least_gap(flight, touch->surface) ||
            touch->surface->kind == SURFACE_TRACK;
+}
+
+/* Rounding errors go with the coordinates and with the distance just flown. That of a whole step
+ * would not do: at a high enough speed, everything would seem to touch. */
+static void set_scale(Flight *flight, double flown)
+{
+    double dt = flight->dt, here = vec3_extent(flight->position) + flight->radius;
+    double reach = (vec3_extent(flight->velocity) + vec3_extent(flight->acceleration) * dt) * dt;
+    flight->scale = here + flown + fmin(reach, here + 1);
 }
 
 static void add_impulse(const Flight *flight, const Surface *surface, double speed)
@@ -58,7 +72,6 @@ static void find_nearby(Flight *flight)
 {
     double dt = flight->dt;
     double reach = (vec3_length(flight->velocity) + vec3_length(flight->acceleration) * dt) * dt;
-    flight->scale = vec3_extent(flight->position) + flight->radius + reach;
     flight->nearby_count = 0;
     for (size_t i = 0; i < flight->surfaces->count; i++) {
         const Surface *surface = &flight->surfaces->items[i];
@@ -75,6 +88,20 @@ static void move_onto(Flight *flight, const Touch *touch)
     flight->position = vec3_add_scaled(flight->position, touch->probe.normal, -touch->probe.gap);
 }
 
+/* For a particle that was born or put outside a periodic box. */
+static void wrap_in(Flight *flight)
+{
+    for (size_t i = 0; i < flight->surfaces->count; i++) {
+        const Surface *seam = &flight->surfaces->items[i];
+        if (seam->kind == SURFACE_SEAM && touch_now(flight, seam).probe.gap < 0) {
+            Vec3 inside = surface_wrap(seam, flight->position, flight->elapsed);
+            flight->wrapped = vec3_add(flight->wrapped, vec3_sub(inside, flight->position));
+            flight->position = inside;
+            flight->touched = true;
+        }
+    }
+}
+
 static void push_out(Flight *flight)
 {
     for (int round = 0; round < MAX_PUSHES_OUT; round++) {
@@ -83,7 +110,7 @@ static void push_out(Flight *flight)
             Touch touch = touch_now(flight, flight->nearby[i]);
             double depth =
                 touch.surface->kind == SURFACE_TRACK ? fabs(touch.probe.gap) : -touch.probe.gap;
-            if (depth > least_gap(flight, touch.surface)) {
+            if (depth > least_gap(flight, touch.surface) && is_touching(flight, &touch)) {
                 move_onto(flight, &touch);
                 moved = flight->touched = true;
             }
@@ -95,6 +122,30 @@ static void push_out(Flight *flight)
     }
 }
 
+/* If the particle is leaving a periodic box, brings it in at the other side. */
+static bool cross_seam(Flight *flight)
+{
+    for (size_t i = 0; i < flight->nearby_count; i++) {
+        const Surface *seam = flight->nearby[i];
+        if (seam->kind != SURFACE_SEAM) {
+            continue;
+        }
+        Touch touch = touch_now(flight, seam);
+        if (touch.probe.gap <= least_gap(flight, seam) &&
+            outward_speed(flight, &touch) < -least_speed(flight, seam)) {
+            double period = fabs(vec3_dot(vec3_sub(seam->to, seam->from), seam->normal));
+            move_onto(flight, &touch);
+            flight->position = vec3_add_scaled(flight->position, seam->normal, period);
+            flight->wrapped = vec3_add_scaled(flight->wrapped, seam->normal, period);
+            flight->touched = true;
+            find_nearby(flight);
+            push_out(flight);
+            return true;
+        }
+    }
+    return false;
+}
+
 /* After a dead impact, slow motion against the other walls of a corner ends too. Otherwise the
  * particle would be handed between them for ever. */
 static void settle(Flight *flight, const Touch *struck)
@@ -104,7 +155,9 @@ static void settle(Flight *flight, const Touch *struck)
     double slow = vec3_length(flight->acceleration) * flight->dt * SHORTEST_BOUNCE / 2;
     for (size_t i = 0; i < flight->nearby_count && count < MAX_TOUCHES; i++) {
         Touch touch = touch_now(flight, flight->nearby[i]);
+        Vec3 apart = vec3_sub(touch.surface->velocity, struck->surface->velocity);
         if (touch.surface != struck->surface && is_touching(flight, &touch) &&
+            vec3_dot(apart, touch.probe.normal) == 0 &&
             fabs(outward_speed(flight, &touch)) <= slow) {
             touches[count++] = touch;
         }
@@ -120,11 +173,13 @@ static double rebound_speed(const Flight *flight, const Touch *touch, double inw
     if (flight->style == FLIGHT_INERTIALESS || surface->kind == SURFACE_TRACK) {
         return 0;
     }
-    double pressing = -vec3_dot(flight->acceleration, touch->probe.normal) - touch->probe.bend;
+    double pressing = -vec3_dot(flight->acceleration, touch->probe.normal);
     double shortest =
         flight->dt * (surface->bounce < 1 ? SHORTEST_BOUNCE : SHORTEST_ELASTIC_BOUNCE);
     double outward = surface->bounce * inward;
-    return 2 * outward > pressing * shortest ? outward : 0;
+    double speed = vec3_length(vec3_sub(flight->velocity, surface->velocity));
+    double curving = fmin(-touch->probe.bend * shortest, 2 * GRAZING_ANGLE * speed);
+    return 2 * outward > pressing * shortest + curving ? outward : 0;
 }
 
 static void strike(Flight *flight, const Touch *touch, double inward)
@@ -137,6 +192,10 @@ static void strike(Flight *flight, const Touch *touch, double inward)
     if (loss > 0) {
         double speed = vec3_length(slide);
         slide = vec3_scale(slide, speed > loss ? 1 - loss / speed : 0);
+    }
+    bool is_lossless = surface->kind == SURFACE_HOLLOW && surface->bounce == 1 && loss == 0;
+    if (is_lossless && outward == 0 && inward < 2 * GRAZING_ANGLE * vec3_length(slide)) {
+        slide = vec3_scale(vec3_unit(slide), hypot(vec3_length(slide), inward));
     }
     move_onto(flight, touch);
     flight->velocity = vec3_add(vec3_add_scaled(slide, normal, outward), surface->velocity);
@@ -198,16 +257,31 @@ static double time_to_meet(const Flight *flight, const Surface *surface, double 
         Body body = body_after(flight, surface, acceleration, time);
         Probe probe = surface_probe(surface, &body);
         double outward = vec3_dot(body.velocity, probe.normal);
-        if (round > 0 && probe.gap <= least && outward < 0) {
+        if (round > 0 && probe.gap <= least && outward < 0 && !probe.is_hidden) {
             break;
         }
-        double slack = outward > least_speed(flight, surface) ? 0 : least;
+        double slack = outward > least_speed(flight, surface) && !probe.is_hidden ? 0 : least;
         time += surface_safe_time(surface, &body, &probe, acceleration, horizon - time, slack);
-        if (surface->kind == SURFACE_PLANE) {
+        if (surface_is_plane(surface)) {
             break;
         }
     }
     return fmin(time, horizon);
+}
+
+/* How long a support can be taken as it is now. */
+static double time_on(const Flight *flight, const Touch *touch)
+{
+    Vec3 acceleration = flight->support.acceleration;
+    Body body = body_after(flight, touch->surface, acceleration, 0);
+    if (touch->probe.turning_radius == 0) {
+        return surface_edge_time(touch->surface, &body, acceleration,
+                                 least_gap(flight, touch->surface));
+    }
+    double arc = LARGEST_TURN * touch->probe.turning_radius;
+    double speed = sqrt(fabs(touch->probe.bend) * touch->probe.turning_radius);
+    double pull = vec3_length(vec3_reject(acceleration, touch->probe.normal));
+    return arc / fmax(speed, sqrt(pull * arc));
 }
 
 static double next_piece(const Flight *flight)
@@ -215,11 +289,7 @@ static double next_piece(const Flight *flight)
     const Support *support = &flight->support;
     double time = fmin(flight->dt - flight->elapsed, support->stop_time);
     for (int i = 0; i < support->count; i++) {
-        if (support->touches[i].probe.bend != 0) {
-            Vec3 slide = vec3_sub(flight->velocity, support->touches[i].surface->velocity);
-            time = fmin(time,
-                        LARGEST_TURN * vec3_length(slide) / fabs(support->touches[i].probe.bend));
-        }
+        time = fmin(time, time_on(flight, &support->touches[i]));
     }
     for (size_t i = 0; i < flight->nearby_count; i++) {
         if (!supports(support, flight->nearby[i])) {
@@ -238,7 +308,7 @@ static void follow_supports(Flight *flight, Vec3 from, Vec3 old_velocity, double
     int count = 0;
     for (int i = 0; i < support->count; i++) {
         Touch touch = touch_now(flight, support->touches[i].surface);
-        bool is_curved = support->touches[i].probe.bend != 0 || touch.probe.bend != 0;
+        bool is_curved = support->touches[i].probe.turning_radius > 0;
         double stray = LARGEST_TURN * vec3_length(vec3_sub(flight->position, from));
         if (is_touching(flight, &touch) || (is_curved && touch.probe.gap <= stray)) {
             move_onto(flight, &touch);
@@ -262,7 +332,7 @@ static void fly_piece(Flight *flight)
 {
     const Support *support = &flight->support;
     if (support->stuck) {
-        flight->velocity = support->touches[0].surface->velocity;
+        flight->velocity = support->carried;
     }
     double time = next_piece(flight);
     Vec3 from = flight->position, velocity = flight->velocity;
@@ -270,6 +340,7 @@ static void fly_piece(Flight *flight)
         vec3_add_scaled(from, vec3_add_scaled(velocity, support->acceleration, time / 2), time);
     flight->velocity = vec3_add_scaled(velocity, support->acceleration, time);
     flight->elapsed = time < flight->dt - flight->elapsed ? flight->elapsed + time : flight->dt;
+    set_scale(flight, (vec3_extent(velocity) + vec3_extent(flight->velocity)) * time);
     for (int i = 0; i < support->count; i++) {
         add_impulse(flight, support->touches[i].surface, fabs(support->touches[i].push) * time);
         flight->touched = true;
@@ -278,7 +349,7 @@ static void fly_piece(Flight *flight)
         follow_supports(flight, from, velocity, time);
     }
     if (time == support->stop_time && support->would_stick) {
-        flight->velocity = support->touches[0].surface->velocity;
+        flight->velocity = support->carried;
     }
 }
 
@@ -293,34 +364,75 @@ static void shift_velocity(Flight *flight, double time)
 
 void flight_find_support(Flight *flight)
 {
+    set_scale(flight, 0);
     find_nearby(flight);
     find_touches(flight, false);
+}
+
+/* False if the impacts or the pieces ran out before the step did. */
+static bool fly(Flight *flight)
+{
+    for (int piece = 0; piece < MAX_PIECES && flight->impact_count < MAX_IMPACTS; piece++) {
+        if (!find_touches(flight, true) || cross_seam(flight)) {
+            continue;
+        }
+        if (flight->elapsed >= flight->dt) {
+            return true;
+        }
+        fly_piece(flight);
+    }
+    return false;
+}
+
+/* The rest of the step is spent at the contact. Walls that move shove the particle along, and
+ * must not pass over it. */
+static void wait_out(Flight *flight)
+{
+    Flight waiting = *flight;
+    waiting.style = FLIGHT_INERTIALESS;
+    waiting.velocity = waiting.acceleration = vec3(0, 0, 0);
+    waiting.mass = 0;
+    waiting.impact_count = 0;
+    fly(&waiting);
+    flight->position = waiting.position;
+    flight->wrapped = waiting.wrapped;
+    flight->elapsed = flight->dt;
+    flight->touched = true;
+    find_nearby(flight);
+    push_out(flight);
+    find_touches(flight, false);
+}
+
+static bool is_computable(const Flight *flight)
+{
+    return isfinite(vec3_dot(flight->position, flight->position) +
+                    vec3_dot(flight->velocity, flight->velocity) +
+                    vec3_dot(flight->acceleration, flight->acceleration));
 }
 
 void flight_run(Flight *flight)
 {
     double lag = flight->style == FLIGHT_STAGGERED ? (flight->dt - flight->elapsed) / 2 : 0;
     flight->touched = false;
-    flight->impact_count = 0;
+    flight->impact_count = flight->support.count = 0;
+    flight->support.stuck = false;
+    flight->wrapped = vec3(0, 0, 0);
+    if (!is_computable(flight)) {
+        /* The step's own check reports it. */
+        flight->position = vec3(NAN, NAN, NAN);
+        flight->touched = true;
+        return;
+    }
+    wrap_in(flight);
+    set_scale(flight, 0);
     find_nearby(flight);
     push_out(flight);
     if (lag > 0) {
         find_touches(flight, false);
         shift_velocity(flight, lag);
     }
-    for (int piece = 0; piece < MAX_PIECES && flight->impact_count < MAX_IMPACTS; piece++) {
-        if (!find_touches(flight, true)) {
-            continue;
-        }
-        if (flight->elapsed >= flight->dt) {
-            shift_velocity(flight, -lag);
-            return;
-        }
-        fly_piece(flight);
+    if (!fly(flight)) {
+        wait_out(flight);
     }
-    /* The rest of the step is spent at the contact, which may itself be moving. */
-    flight->elapsed = flight->dt;
-    flight->touched = true;
-    push_out(flight);
-    find_touches(flight, false);
+    shift_velocity(flight, -lag);
 }

@@ -34,6 +34,7 @@ typedef struct {
     /* Results. */
     bool touched;    /* if not, the flight was free */
     Support support; /* at the end */
+    Vec3 wrapped;    /* what periodic boxes have added to the position */
     Impact impacts[MAX_IMPACTS];
     int impact_count;
     double *impulses; /* added to, for each surface, at this stride */

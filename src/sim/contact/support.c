@@ -117,6 +117,28 @@ static void add_friction(Support *support, Vec3 slide, double least_speed)
     }
 }
 
+/* The slide is reckoned against the surface that grips hardest. */
+static Vec3 carried_velocity(const Support *support, Vec3 velocity)
+{
+    const Touch *firmest = &support->touches[0];
+    bool move_alike = true;
+    for (int i = 1; i < support->count; i++) {
+        const Touch *touch = &support->touches[i];
+        move_alike &=
+            vec3_extent(vec3_sub(touch->surface->velocity, firmest->surface->velocity)) == 0;
+        if (touch->surface->friction * fabs(touch->push) >
+            firmest->surface->friction * fabs(firmest->push)) {
+            firmest = touch;
+        }
+    }
+    if (move_alike) {
+        return firmest->surface->velocity;
+    }
+    Vec3 slide = vec3_sub(velocity, firmest->surface->velocity);
+    remove_normal_parts(&slide, support->touches, support->count, firmest->surface->dimensions);
+    return vec3_sub(velocity, slide);
+}
+
 void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_speed)
 {
     support->acceleration = applied;
@@ -127,14 +149,21 @@ void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_s
         return;
     }
     if (!find_pushes(support, applied)) {
+        /* It is wedged between surfaces that face each other. */
+        support->carried = carried_velocity(support, velocity);
         support->count = 1;
         support->touches[0].push = 0;
         stick(support);
-    } else if (support->count == support->touches[0].surface->dimensions) {
+        return;
+    }
+    if (support->count == 0) {
+        return;
+    }
+    support->carried = carried_velocity(support, velocity);
+    if (support->count == support->touches[0].surface->dimensions) {
         stick(support);
-    } else if (support->count > 0) {
-        add_friction(support, vec3_sub(velocity, support->touches[0].surface->velocity),
-                     least_speed);
+    } else {
+        add_friction(support, vec3_sub(velocity, support->carried), least_speed);
     }
 }
 

@@ -16,7 +16,8 @@ typedef struct {
     int count;
     Vec3 acceleration; /* with all that the surfaces add */
     Vec3 friction;     /* its part of that */
-    bool stuck;        /* it moves only as the first surface does */
+    Vec3 carried;      /* its velocity without the slide */
+    bool stuck;        /* it moves only as the surfaces carry it */
     bool would_stick;  /* if it stopped sliding */
     double stop_time;  /* when friction ends the slide; INFINITY if never */
 } Support;

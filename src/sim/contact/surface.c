@@ -6,10 +6,13 @@ static Probe probe_rounded(Vec3 away, Vec3 turning, double reach, Vec3 fallback)
 {
     double distance = vec3_length(away);
     if (distance == 0) {
-        return (Probe){ -reach, fallback, 0 };
+        return (Probe){ .gap = -reach, .normal = fallback };
     }
     Vec3 normal = vec3_unit(away), across = vec3_reject(turning, normal);
-    return (Probe){ distance - reach, normal, vec3_dot(across, across) / distance };
+    return (Probe){ .gap = distance - reach,
+                    .normal = normal,
+                    .bend = vec3_dot(across, across) / distance,
+                    .turning_radius = distance };
 }
 
 static Probe probe_inside_box(const Surface *box, Vec3 position, double reach)
@@ -30,32 +33,43 @@ static Probe probe_inside_box(const Surface *box, Vec3 position, double reach)
 static Probe probe_box(const Surface *box, const Body *body, double reach)
 {
     Vec3 away, turning;
+    int sides = 0;
     for (int axis = 0; axis < 3; axis++) {
         double at = body->position.axis[axis], low = box->from.axis[axis],
                high = box->to.axis[axis];
         away.axis[axis] = at - clamp(at, low, high);
         turning.axis[axis] = at > low && at < high ? 0 : body->velocity.axis[axis];
+        sides += axis < box->dimensions && !(at > low && at < high);
     }
     if (vec3_dot(away, away) == 0) {
         return probe_inside_box(box, body->position, reach);
     }
-    return probe_rounded(away, turning, reach, vec3(0, 0, 0));
+    Probe probe = probe_rounded(away, turning, reach, vec3(0, 0, 0));
+    if (sides == 1) {
+        probe.bend = probe.turning_radius = 0;
+    }
+    return probe;
 }
 
 static Probe probe_segment(const Surface *segment, const Body *body, double reach)
 {
-    Vec3 span = vec3_sub(segment->to, segment->from), direction = vec3_unit(span);
-    Vec3 away = vec3_sub(body->position, segment->from), turning = body->velocity;
-    double along = vec3_dot(away, direction);
-    Vec3 side = vec3(direction.y, -direction.x, 0);
-    if (along >= vec3_length(span)) {
-        away = vec3_sub(body->position, segment->to);
-    } else if (along > 0) {
+    Vec3 away = vec3_sub(body->position, segment->from);
+    double along = vec3_dot(away, segment->direction);
+    Vec3 side = vec3(segment->direction.y, -segment->direction.x, 0);
+    if (along >= 0 && along <= segment->length) {
         /* From the segment's own normal: subtracting would lose it when the gap is tiny. */
         double height = vec3_dot(away, side);
-        return (Probe){ fabs(height) - reach, vec3_scale(side, height < 0 ? -1 : 1), 0 };
+        return (Probe){ .gap = fabs(height) - reach,
+                        .normal = vec3_scale(side, height < 0 ? -1 : 1) };
     }
-    return probe_rounded(away, turning, reach, vec3_extent(side) > 0 ? side : vec3(1, 0, 0));
+    if (along > 0) {
+        away = vec3_sub(body->position, segment->to);
+    }
+    Probe cap = probe_rounded(away, body->velocity, reach, side);
+    /* The end yields only well within the next segment, so that rounding leaves no crack. */
+    cap.is_hidden = along > 0 ? vec3_dot(away, segment->onward) > segment->radius / 4096
+                              : segment->is_continued;
+    return cap;
 }
 
 static double hollow_room(const Surface *hollow, const Body *body)
@@ -69,8 +83,9 @@ Probe surface_probe(const Surface *surface, const Body *body)
     Vec3 from_center = vec3_sub(body->position, surface->from);
     switch (surface->kind) {
     case SURFACE_PLANE:
-        return (Probe){ vec3_dot(surface->normal, body->position) - surface->offset - radius,
-                        surface->normal, 0 };
+    case SURFACE_SEAM:
+        return (Probe){ .gap = vec3_dot(surface->normal, body->position) - surface->offset - radius,
+                        .normal = surface->normal };
     case SURFACE_BOX:
         return probe_box(surface, body, surface->radius + radius);
     case SURFACE_SEGMENT:
@@ -80,7 +95,8 @@ Probe surface_probe(const Surface *surface, const Body *body)
     default: {
         Probe ball =
             probe_rounded(from_center, body->velocity, hollow_room(surface, body), vec3(1, 0, 0));
-        return (Probe){ -ball.gap, vec3_scale(ball.normal, -1), -ball.bend };
+        return (Probe){ -ball.gap, vec3_scale(ball.normal, -1), -ball.bend, ball.turning_radius,
+                        false };
     }
     }
 }
@@ -95,13 +111,69 @@ static double first_root(double gap, double rate, double curve)
     return curve < 0 ? (rate + sqrt(discriminant)) / -curve : INFINITY;
 }
 
+/* When the body gets `slack` behind the plane through `point`. */
+static double time_to_pass(const Body *body, Vec3 acceleration, Vec3 point, Vec3 normal,
+                           double slack)
+{
+    return first_root(fmax(vec3_dot(vec3_sub(body->position, point), normal), 0) + slack,
+                      vec3_dot(body->velocity, normal), vec3_dot(acceleration, normal));
+}
+
+static double time_hidden(const Surface *segment, const Body *body, Vec3 acceleration, double slack)
+{
+    Vec3 ahead = segment->direction;
+    if (vec3_dot(vec3_sub(body->position, segment->from), ahead) < segment->length / 2) {
+        return time_to_pass(body, acceleration, segment->from, vec3_scale(ahead, -1), slack);
+    }
+    return fmin(time_to_pass(body, acceleration, segment->to, ahead, slack),
+                time_to_pass(body, acceleration, segment->to, segment->onward, slack));
+}
+
+static double time_between(const Surface *surface, const Body *body, Vec3 acceleration, Vec3 ahead,
+                           double slack)
+{
+    return fmin(time_to_pass(body, acceleration, surface->from, ahead, slack),
+                time_to_pass(body, acceleration, surface->to, vec3_scale(ahead, -1), slack));
+}
+
+double surface_edge_time(const Surface *surface, const Body *body, Vec3 acceleration, double slack)
+{
+    if (surface->kind == SURFACE_SEGMENT) {
+        return time_between(surface, body, acceleration, surface->direction, slack);
+    }
+    double time = INFINITY;
+    for (int axis = 0; surface->kind == SURFACE_BOX && axis < surface->dimensions; axis++) {
+        double at = body->position.axis[axis];
+        if (at > surface->from.axis[axis] && at < surface->to.axis[axis]) {
+            Vec3 ahead = { 0 };
+            ahead.axis[axis] = 1;
+            time = fmin(time, time_between(surface, body, acceleration, ahead, slack));
+        }
+    }
+    return time;
+}
+
+Vec3 surface_wrap(const Surface *seam, Vec3 position, double elapsed)
+{
+    int axis = seam->normal.x != 0 ? 0 : seam->normal.y != 0 ? 1 : 2;
+    double low = seam->from.axis[axis] + seam->velocity.axis[axis] * elapsed;
+    double period = seam->to.axis[axis] - seam->from.axis[axis], past = position.axis[axis] - low;
+    if (past < 0 || past > period) {
+        past = fmod(past, period);
+        position.axis[axis] = low + (past < 0 ? past + period : past);
+    }
+    return position;
+}
+
 double surface_safe_time(const Surface *surface, const Body *body, const Probe *probe,
                          Vec3 acceleration, double horizon, double slack)
 {
     if (surface->kind != SURFACE_HOLLOW) {
         /* A convex solid lies wholly behind its tangent plane. */
-        return first_root(fmax(probe->gap, slack), vec3_dot(body->velocity, probe->normal),
-                          vec3_dot(acceleration, probe->normal));
+        double time = first_root(fmax(probe->gap, slack), vec3_dot(body->velocity, probe->normal),
+                                 vec3_dot(acceleration, probe->normal));
+        return probe->is_hidden ? fmax(time, time_hidden(surface, body, acceleration, slack))
+                                : time;
     }
     /* (room² - distance²) / 2 has the gap's zeros, and its second derivative has this bound. */
     Vec3 from_center = vec3_sub(body->position, surface->from);

@@ -12,6 +12,7 @@ typedef enum {
     SURFACE_SEGMENT, /* solid within `radius` of the line from..to */
     SURFACE_HOLLOW,  /* solid beyond `radius` from `from` */
     SURFACE_TRACK,   /* holds centres at `radius` from `from` */
+    SURFACE_SEAM,    /* a plane, not solid: a face of the periodic box from..to */
 } SurfaceKind;
 
 /* As it lies at the start of the step. */
@@ -21,7 +22,11 @@ typedef struct {
     Vec3 normal;
     double offset; /* normal·point, for the points of a plane */
     double radius;
-    bool touches_centers; /* a particle's size does not count */
+    /* Of a segment. The rounded joint of two belongs to the first alone. */
+    double length;
+    Vec3 direction, onward; /* its own and that of the next, if there is one */
+    bool is_continued;      /* another ends where it starts */
+    bool touches_centers;   /* a particle's size does not count */
     int dimensions;
 
     Vec3 velocity;
@@ -42,10 +47,17 @@ typedef struct {
 } Body;
 
 typedef struct {
-    double gap;  /* negative inside the solid */
-    Vec3 normal; /* the way in which the gap grows */
-    double bend; /* what the curvature adds to the gap's second derivative */
+    double gap;            /* negative inside the solid */
+    Vec3 normal;           /* the way in which the gap grows */
+    double bend;           /* what the curvature adds to the gap's second derivative */
+    double turning_radius; /* of a path along the surface here; 0 where it is flat */
+    bool is_hidden;        /* this part lies within a neighbour, which answers for it */
 } Probe;
+
+static inline bool surface_is_plane(const Surface *surface)
+{
+    return surface->kind == SURFACE_PLANE || surface->kind == SURFACE_SEAM;
+}
 
 Probe surface_probe(const Surface *surface, const Body *body);
 
@@ -54,3 +66,10 @@ Probe surface_probe(const Surface *surface, const Body *body);
  * `slack` is the gap that a body already touching is given, so that the time is not 0. */
 double surface_safe_time(const Surface *surface, const Body *body, const Probe *probe,
                          Vec3 acceleration, double horizon, double slack);
+
+/* When a body that slides on a flat part gets `slack` beyond its edge. */
+double surface_edge_time(const Surface *surface, const Body *body, Vec3 acceleration, double slack);
+
+/* The same point of a seam's periodic box, `elapsed` into the step, brought inside along the
+ * seam's axis. */
+Vec3 surface_wrap(const Surface *seam, Vec3 position, double elapsed);

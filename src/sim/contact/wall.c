@@ -1,29 +1,115 @@
 #include "sim/contact/wall.h"
 
+#include "sim/world.h"
+
+/* A thin wall's thickness, as a share of its coordinates. It is far above their rounding error,
+ * so even a particle of no size is always plainly on one side. */
+#define SKIN 1e-10
+
+Vec3 wall_shift(const Wall *wall)
+{
+    const WallState *state = &wall->state;
+    if (vec3_extent(state->drift) == 0) {
+        return state->shift;
+    }
+    return vec3_add_scaled(state->shift, state->drift, world_time(wall->world) - state->since);
+}
+
+void wall_steer(Wall *wall)
+{
+    WallState *state = &wall->state;
+    if (vec3_extent(vec3_sub(state->drift, wall->velocity)) != 0) {
+        state->shift = wall_shift(wall);
+        state->since = world_time(wall->world);
+        state->drift = wall->velocity;
+    }
+}
+
 static Surface plane(Surface surface, Vec3 point, Vec3 normal)
 {
-    surface.kind = SURFACE_PLANE;
     /* Scaled first, since the square of a tiny or huge normal would be lost. */
     double extent = fmax(fmax(fabs(normal.x), fabs(normal.y)), fabs(normal.z));
     surface.normal = vec3_unit(vec3(normal.x / extent, normal.y / extent, normal.z / extent));
     surface.offset = vec3_dot(surface.normal, point);
-    surface.extent = fabs(surface.offset);
+    surface.extent += fabs(surface.offset);
     return surface;
 }
 
-static bool add_box(const Wall *wall, Surface surface, SurfaceList *surfaces)
+/* The faces of the box from..to, looking in. */
+static bool add_faces(const Wall *wall, Surface face, SurfaceList *surfaces)
 {
-    if (wall->keep == KEEP_OUTSIDE) {
-        surface.kind = SURFACE_BOX;
-        surface.from = wall->min;
-        surface.to = wall->max;
-        return ARRAY_PUSH(surfaces, surface);
+    Surface far_face = face;
+    far_face.velocity = vec3_add(face.velocity, wall->stretch);
+    for (int axis = 0; axis < face.dimensions; axis++) {
+        if (face.kind == SURFACE_SEAM && face.from.axis[axis] == face.to.axis[axis]) {
+            continue;
+        }
+        Vec3 up = { 0 }, down = { 0 };
+        up.axis[axis] = 1;
+        down.axis[axis] = -1;
+        if (!ARRAY_PUSH(surfaces, plane(face, face.from, up)) ||
+            !ARRAY_PUSH(surfaces, plane(far_face, face.to, down))) {
+            return false;
+        }
     }
+    return true;
+}
+
+static bool add_box(const Wall *wall, Surface surface, Vec3 shift, SurfaceList *surfaces)
+{
+    surface.from = vec3_add(wall->min, shift);
+    surface.to = vec3_add(wall->max, shift);
+    if (wall->shape == WALL_WRAP) {
+        surface.kind = SURFACE_SEAM;
+        surface.touches_centers = true;
+    }
+    if (wall->shape == WALL_WRAP || wall->keep == KEEP_INSIDE) {
+        return add_faces(wall, surface, surfaces);
+    }
+    surface.kind = SURFACE_BOX;
+    surface.extent += vec3_extent(surface.from) + vec3_extent(surface.to);
     for (int axis = 0; axis < surface.dimensions; axis++) {
-        Vec3 inward = { 0 };
-        inward.axis[axis] = 1;
-        if (!ARRAY_PUSH(surfaces, plane(surface, wall->min, inward)) ||
-            !ARRAY_PUSH(surfaces, plane(surface, wall->max, vec3_sub(vec3(0, 0, 0), inward)))) {
+        if (surface.to.axis[axis] - surface.from.axis[axis] < SKIN * surface.extent) {
+            surface.radius = SKIN * surface.extent;
+        }
+    }
+    return ARRAY_PUSH(surfaces, surface);
+}
+
+static bool add_ball(const Wall *wall, Surface surface, Vec3 shift, SurfaceList *surfaces)
+{
+    static const SurfaceKind kinds[] = {
+        [KEEP_INSIDE] = SURFACE_HOLLOW, [KEEP_OUTSIDE] = SURFACE_BOX, [KEEP_ON] = SURFACE_TRACK
+    };
+    surface.kind = kinds[wall->keep];
+    surface.from = surface.to = vec3_add(wall->center, shift);
+    surface.radius = wall->radius;
+    surface.extent += vec3_extent(surface.from) + surface.radius;
+    return ARRAY_PUSH(surfaces, surface);
+}
+
+static bool add_polyline(const Wall *wall, Surface surface, Vec3 shift, SurfaceList *surfaces)
+{
+    const Vec3 *points = wall->points.items;
+    size_t count = wall->points.count;
+    bool closed = wall->closed && count > 2;
+    double farthest = 0;
+    for (size_t i = 0; i < count; i++) {
+        farthest = fmax(farthest, vec3_extent(points[i]));
+    }
+    surface.kind = SURFACE_SEGMENT;
+    surface.extent += farthest;
+    surface.radius = SKIN * surface.extent;
+    for (size_t i = 0; i + !closed < count; i++) {
+        Vec3 end = points[(i + 1) % count];
+        surface.from = vec3_add(points[i], shift);
+        surface.to = vec3_add(end, shift);
+        surface.length = vec3_length(vec3_sub(end, points[i]));
+        surface.direction = vec3_unit(vec3_sub(end, points[i]));
+        surface.is_continued = closed || i > 0;
+        surface.onward = closed || i + 2 < count ? vec3_unit(vec3_sub(points[(i + 2) % count], end))
+                                                 : vec3(0, 0, 0);
+        if (!ARRAY_PUSH(surfaces, surface)) {
             return false;
         }
     }
@@ -32,13 +118,28 @@ static bool add_box(const Wall *wall, Surface surface, SurfaceList *surfaces)
 
 bool wall_add_surfaces(Wall *wall, int dimensions, SurfaceList *surfaces)
 {
-    Surface common = { .touches_centers = wall->touches_centers,
+    wall_steer(wall);
+    Vec3 shift = wall_shift(wall);
+    Surface common = { .kind = SURFACE_PLANE,
+                       .touches_centers = wall->touches_centers,
                        .dimensions = dimensions,
+                       .velocity = wall->velocity,
                        .bounce = wall->bounce,
                        .friction = wall->friction,
+                       .extent = vec3_extent(shift),
                        .wall = wall };
-    if (wall->shape == WALL_BOX) {
-        return add_box(wall, common, surfaces);
+    if (vec3_extent(wall->velocity) > 0) {
+        /* The clock's rounding error moves it too. */
+        common.extent += vec3_extent(wall->velocity) * fabs(world_time(wall->world)) / 256;
     }
-    return ARRAY_PUSH(surfaces, plane(common, wall->point, wall->normal));
+    switch (wall->shape) {
+    case WALL_PLANE:
+        return ARRAY_PUSH(surfaces, plane(common, vec3_add(wall->point, shift), wall->normal));
+    case WALL_BALL:
+        return add_ball(wall, common, shift, surfaces);
+    case WALL_POLYLINE:
+        return add_polyline(wall, common, shift, surfaces);
+    default:
+        return add_box(wall, common, shift, surfaces);
+    }
 }

@@ -3,19 +3,47 @@
 
 #include "sim/contact/surface.h"
 
-typedef enum { WALL_PLANE, WALL_BOX } WallShape;
-typedef enum { KEEP_INSIDE, KEEP_OUTSIDE } Keep;
+typedef struct World World;
 
+/* A ball is a circle in 2D. A wrap is periodic along each axis on which max is above min. */
+typedef enum { WALL_PLANE, WALL_BOX, WALL_BALL, WALL_POLYLINE, WALL_WRAP } WallShape;
+typedef enum { KEEP_INSIDE, KEEP_OUTSIDE, KEEP_ON } Keep;
+
+/* All that time changes in a wall, as plain data that can be copied to another. Its place is a
+ * function of the time, so it moves once however many groups it serves. */
+typedef struct {
+    double impulse; /* the total that it has taken along its normals */
+    double since;
+    Vec3 shift; /* at that time */
+    Vec3 drift; /* its velocity from then on */
+} WallState;
+
+/* Add wall_shift to `point`, `min`, `max`, `center` and `points` to get where it is now. */
 struct Wall {
+    const World *world;
     WallShape shape;
     Keep keep;
     Vec3 point, normal; /* of a plane */
-    Vec3 min, max;      /* of a box */
+    Vec3 min, max;      /* of a box or a wrap */
+    Vec3 center;        /* of a ball */
+    double radius;
+    ARRAY(Vec3) points; /* of a polyline; no two neighbours are equal */
+    bool closed;
+
+    Vec3 velocity;
+    Vec3 stretch; /* added to that for the faces at the max of a box that keeps particles in */
     double bounce, friction;
     bool visible;
     bool touches_centers;
 
-    double impulse; /* the total that it has taken along its normals */
+    union {
+        WallState state;
+        double impulse; /* the first of its members */
+    };
 };
+
+Vec3 wall_shift(const Wall *wall);
+/* Carries on from where it is now, at its `velocity`. Due whenever that or its state was set. */
+void wall_steer(Wall *wall);
 
 bool wall_add_surfaces(Wall *wall, int dimensions, SurfaceList *surfaces);
