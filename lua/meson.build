@@ -20,6 +20,7 @@ lua_modules = files(
   'mote/hooks.lua',
   'mote/init.lua',
   'mote/library.lua',
+  'mote/location.lua',
   'mote/look.lua',
   'mote/object.lua',
   'mote/order.lua',

@@ -101,6 +101,21 @@ local function watch(state)
   watched[state] = state.copies[1] and true
 end
 
+---Takes the present contents of the object's tables as unchanged.
+object.watch = watch
+
+---Changes an entry of one of the object's tables without that counting as an edit.
+---@param state State
+---@param holder table
+---@param key any
+---@param value any
+function object.write(state, holder, key, value)
+  holder[key] = value
+  for i = 1, #state.copies, 3 do
+    if state.copies[i] == holder then state.copies[i + 1][key] = value end
+  end
+end
+
 ---@param value any
 ---@return any
 local function copy_default(value)
