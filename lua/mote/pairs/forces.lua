@@ -1,0 +1,2 @@
+-- The forces between particles.
+return require("mote.force").api

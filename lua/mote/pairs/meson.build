@@ -1,0 +1,1 @@
+lua_modules += files('forces.lua', 'graph.lua', 'init.lua', 'links.lua')

@@ -1,0 +1,1 @@
+script_sources += files('bind_links.c', 'bind_pairs.c')

@@ -1,0 +1,6 @@
+#include "sim/pairs/pairs.h"
+
+void pairs_free(Pairs *pairs)
+{
+    *pairs = (Pairs){ 0 };
+}
