@@ -33,6 +33,7 @@ lua_modules = files(
   'mote/world.lua',
   'mote/zone.lua',
 )
+subdir('mote/pairs')
 
 embed = executable('embed', '../scripts/embed.c', native: true)
 embedded_modules = custom_target(

@@ -7,6 +7,8 @@ local emitter = require "mote.emitter"
 local errors = require "mote.errors"
 local fields = require "mote.fields"
 local force = require "mote.force"
+local interactions = require "mote.pairs"
+local links = require "mote.pairs.links"
 local look = require "mote.look"
 local object = require "mote.object"
 local population = require "mote.population"
@@ -18,7 +20,7 @@ local world = require "mote.world"
 local group = {}
 
 ---Any key of a spawn spec sets the group's default.
----@class mote.GroupOptions: mote.Spawn
+---@class mote.GroupOptions: mote.Spawn, mote.Interactions
 ---@field name? string "group1", "group2", … by default
 ---@field motion? "dynamic"
 ---@field integrator? "verlet"|"euler"|"rk4" "verlet" by default
@@ -32,7 +34,7 @@ local group = {}
 ---@field over_life? mote.OverLife
 ---@field look? mote.Look
 
----@class mote.Group: mote.GroupOptions, mote.Population
+---@class mote.Group: mote.GroupOptions, mote.Population, mote.Links
 ---@operator len: integer
 
 ---In the order in which they were made.
@@ -67,6 +69,8 @@ group.OPTIONS = {
   contact_scale = { check = check.not_negative, default = 1 },
   over_life = { check = curve.over_life, default = {} },
   look = { check = look.check, default = {} },
+  collide = interactions.OPTIONS.collide,
+  neighbors = interactions.OPTIONS.neighbors,
 }
 
 local DEFAULTS = { mass = 1, scale = 1, color = "#ffffff", lifetime = math.huge }
@@ -94,10 +98,18 @@ local function apply(state)
   }
   config.walls, config.deflectors = deflector.configure_all(state)
   config.update = options.update and rule.activate(state, options.update, "update") or nil
+  interactions.configure(state, config)
   core.configure_group(state.index, config)
 end
 
 local OWN_FIELD = { check = random.number }
+
+local methods = {}
+for _, source in ipairs { population, links } do
+  for name, method in next, source do
+    methods[name] = method
+  end
+end
 
 local KIND = object.kind {
   name = "group",
@@ -106,10 +118,11 @@ local KIND = object.kind {
   first = { "fields" },
   more_options = function(state, key) return state.checked.fields[key] and OWN_FIELD end,
   more_names = function(state) return state.checked.fields end,
-  methods = population,
+  methods = methods,
   length = function(state) return core.count(state.index) end,
   apply = apply,
 }
+group.KIND = KIND
 
 ---@return string
 local function fresh_name()

@@ -7,6 +7,7 @@ local deflector = require "mote.deflector"
 local emitter = require "mote.emitter"
 local errors = require "mote.errors"
 local force = require "mote.force"
+local graph = require "mote.pairs.graph"
 local group = require "mote.group"
 local hooks = require "mote.hooks"
 local library = require "mote.library"
@@ -17,6 +18,9 @@ local random = require "mote.random"
 local rule = require "mote.rule"
 local world = require "mote.world"
 local zone = require "mote.zone"
+
+-- It adds the forces between particles to mote.force.
+require "mote.pairs.forces"
 
 ---@class mote
 ---@field time number the simulated time: steps × dt
@@ -41,6 +45,7 @@ local mote = {
   scene = world.scene,
   group = group.new,
   particle = group.particle,
+  graph = graph.new,
   emitter = emitter.new,
   force = force.api,
   deflector = deflector.api,

@@ -5,7 +5,9 @@
 #include "script/state.h"
 
 extern const luaL_Reg GROUP_BINDINGS[];
+extern const luaL_Reg LINK_BINDINGS[];
 extern const luaL_Reg MATH_BINDINGS[];
+extern const luaL_Reg PAIR_BINDINGS[];
 extern const luaL_Reg PARTICLE_BINDINGS[];
 extern const luaL_Reg RULE_BINDINGS[];
 extern const luaL_Reg SOURCE_BINDINGS[];

@@ -15,6 +15,7 @@ script_sources = files(
   'spawn_spec.c',
 )
 subdir('compiler')
+subdir('pairs')
 
 script = static_library('script', script_sources, embedded_modules, dependencies: [view_dep, lua_dep])
 script_dep = declare_dependency(link_with: script, dependencies: view_dep)

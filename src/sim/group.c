@@ -22,6 +22,8 @@ Group *group_create(World *world, const char *name)
 void group_destroy(Group *group)
 {
     store_free(&group->store);
+    links_free(&group->links);
+    pairs_free(&group->pairs);
     ARRAY_FREE(&group->forces);
     ARRAY_FREE(&group->walls);
     ARRAY_FREE(&group->deflectors);

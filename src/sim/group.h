@@ -8,6 +8,8 @@
 #include "sim/curve.h"
 #include "sim/force.h"
 #include "sim/look.h"
+#include "sim/pairs/links.h"
+#include "sim/pairs/pairs.h"
 #include "sim/rule.h"
 
 typedef enum { INTEGRATOR_VERLET, INTEGRATOR_EULER, INTEGRATOR_RK4 } Integrator;
@@ -43,6 +45,7 @@ struct Group {
     char *name;
     char place[RULE_PLACE_LENGTH]; /* "file:line" where the scene made it */
     Store store;
+    Links links;
     uint64_t spawned; /* by group_spawn; the counter of its random numbers */
 
     Integrator integrator;
@@ -53,6 +56,7 @@ struct Group {
     ARRAY(Rule *) deflectors;
     ARRAY(Emitter *) emitters;
     Rule *update;
+    Pairs pairs;
     Curve over_life[CURVE_END];
     Look look;
 

@@ -17,6 +17,7 @@ sim_sources = files(
 sim_wide_sources = []
 subdir('birth')
 subdir('contact')
+subdir('pairs')
 
 sim_wide = []
 foreach isa, flags : wide_variants
