@@ -3,7 +3,8 @@ max_line_length = 120
 
 -- Scenes have the global `mote`, and some functions that Lua 5.4 dropped.
 stds.scene = { read_globals = { "mote", math = { fields = { "pow", "sinh", "cosh", "tanh", "log10" } } } }
-files["examples"] = { std = "+scene" }
-files["tests"] = { std = "+scene" }
+-- They spell out a rule's whole signature, as in function(p, t).
+files["examples"] = { std = "+scene", unused_args = false }
+files["tests"] = { std = "+scene", unused_args = false }
 -- Declarations have no bodies, so their arguments are unused.
 files["lua/types"] = { unused_args = false }
