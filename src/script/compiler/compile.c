@@ -56,16 +56,20 @@ static void take_results(Job *job)
 {
     Compiler *c = &job->compiler;
     int dimensions = c->group->world->dimensions;
+    int result_count = role_result_count(c->rule->role, dimensions);
     path_resize(c, 6, value_nil());
     const Value *results = c->path->stack.items;
     switch (role_info(c->rule->role)->returns) {
     case RETURNS_VECTOR:
-        for (int axis = 0; axis < dimensions; axis++) {
+        for (int axis = 0; axis < result_count; axis++) {
             Node given = unless(c, results[axis].is_nil);
             add_output(job, both(c, given, returned_number(c, results[axis], given)));
         }
         break;
     case RETURNS_STATE:
+        if (result_count > 0) {
+            add_output(job, value_truth(c, results[0]));
+        }
         for (int i = 0; i < 2 * dimensions; i++) {
             Field field = i < dimensions ? position_field(i) : velocity_field(i - dimensions);
             Node given = value_truth(c, results[0]), number = returned_number(c, results[i], given);
