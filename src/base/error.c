@@ -11,8 +11,3 @@ bool fail(Error *error, const char *format, ...)
     va_end(arguments);
     return false;
 }
-
-bool fail_memory(Error *error)
-{
-    return fail(error, "out of memory");
-}

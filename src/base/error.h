@@ -11,4 +11,9 @@ typedef struct {
 
 /* Both return false, so that a caller can write `return fail(...)`. */
 bool fail(Error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
-bool fail_memory(Error *error);
+
+static inline bool fail_memory(Error *error)
+{
+    fail(error, "out of memory");
+    return false;
+}

@@ -78,10 +78,3 @@ void check_may_change(lua_State *L, const char *what)
             what, role_info(cursor->rule->role)->name);
     }
 }
-
-void check_memory(lua_State *L, bool has_memory)
-{
-    if (!has_memory) {
-        script_error(L, "out of memory");
-    }
-}

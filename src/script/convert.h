@@ -20,4 +20,10 @@ void set_number(lua_State *L, const char *key, double value);
 Group *check_group(lua_State *L, int argument);
 /* Raises unless the script that is running may change particles. */
 void check_may_change(lua_State *L, const char *what);
-void check_memory(lua_State *L, bool has_memory);
+
+static inline void check_memory(lua_State *L, bool has_memory)
+{
+    if (!has_memory) {
+        script_error(L, "out of memory");
+    }
+}
