@@ -1,6 +1,9 @@
 sim_sources += files(
   'contacts.c',
   'flight.c',
+  'impact.c',
+  'nearby.c',
+  'piece.c',
   'support.c',
   'surface.c',
   'wall.c',

@@ -101,6 +101,7 @@ static void add_friction(Support *support, Vec3 slide, double least_speed)
     }
     Vec3 pull = support->acceleration;
     remove_normal_parts(&pull, support->touches, support->count, 3);
+    remove_normal_parts(&slide, support->touches, support->count, 3);
     support->would_stick = vec3_length(pull) <= limit;
     double speed = vec3_length(slide);
     if (speed <= least_speed && support->would_stick) {
@@ -139,6 +140,22 @@ static Vec3 carried_velocity(const Support *support, Vec3 velocity)
     return vec3_sub(velocity, slide);
 }
 
+/* Friction may press the particle against a wall that the applied force did not, as when a piston
+ * shoves it along a rough floor. */
+static void bear_friction(Support *support, Support all, Vec3 applied)
+{
+    bool is_pressed = false;
+    for (int i = 0; i < all.count; i++) {
+        double slack = CONTACT_TOLERANCE * (vec3_extent(applied) + vec3_extent(support->friction));
+        is_pressed |= gap_acceleration(&all.touches[i], support->acceleration) < -slack;
+    }
+    if (is_pressed && find_pushes(&all, vec3_add(applied, support->friction))) {
+        all.friction = support->friction;
+        all.carried = support->carried;
+        *support = all;
+    }
+}
+
 void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_speed)
 {
     support->acceleration = applied;
@@ -148,6 +165,7 @@ void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_s
     if (support->count == 0) {
         return;
     }
+    Support all = *support;
     if (!find_pushes(support, applied)) {
         /* It is wedged between surfaces that face each other. */
         support->carried = carried_velocity(support, velocity);
@@ -164,7 +182,30 @@ void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_s
         stick(support);
     } else {
         add_friction(support, vec3_sub(velocity, support->carried), least_speed);
+        if (!support->stuck && support->count < all.count) {
+            bear_friction(support, all, applied);
+        }
     }
+}
+
+Vec3 closing_move(const Touch *touches, int count)
+{
+    Vec3 basis[3], move = { 0 };
+    int rank = 0;
+    for (int i = 0; i < count && rank < 3; i++) {
+        const Probe *probe = &touches[i].probe;
+        Vec3 fresh = probe->normal;
+        for (int j = 0; j < rank; j++) {
+            fresh = vec3_reject(fresh, basis[j]);
+        }
+        double squared = vec3_dot(fresh, fresh);
+        if (squared > LEAST_PIVOT) {
+            double gap = probe->gap + vec3_dot(probe->normal, move);
+            move = vec3_add_scaled(move, fresh, -gap / squared);
+            basis[rank++] = vec3_unit(fresh);
+        }
+    }
+    return move;
 }
 
 int remove_normal_parts(Vec3 *vector, const Touch *touches, int count, int dimensions)

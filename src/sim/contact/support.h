@@ -26,5 +26,8 @@ typedef struct {
  * `least_speed` counts as none. */
 void support_solve(Support *support, Vec3 velocity, Vec3 applied, double least_speed);
 
+/* The shortest move that closes all these gaps, were the surfaces flat. */
+Vec3 closing_move(const Touch *touches, int count);
+
 /* Removes from a vector its parts along some normals. Returns how many were independent. */
 int remove_normal_parts(Vec3 *vector, const Touch *touches, int count, int dimensions);

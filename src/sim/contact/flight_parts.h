@@ -1,0 +1,68 @@
+/* What the files of the scalar flight share. */
+#pragma once
+
+#include "sim/contact/flight.h"
+
+/* Lists the surfaces within a step's reach. That holds until something other than the acceleration
+ * speeds the particle up or moves it. */
+void flight_find_nearby(Flight *flight);
+/* Moves a particle that is in a solid to its surface. */
+void flight_push_out(Flight *flight);
+/* Reverses the `inward` speed, with friction, and records the impact. */
+void flight_strike(Flight *flight, const Touch *touch, double inward);
+/* Flies on the present support, up to the next instant at which something may change. */
+void flight_take_piece(Flight *flight);
+
+static inline Touch touch_now(const Flight *flight, const Surface *surface)
+{
+    Body body = { vec3_add_scaled(flight->position, surface->velocity, -flight->elapsed),
+                  vec3_sub(flight->velocity, surface->velocity), flight->radius };
+    return (Touch){ surface, surface_probe(surface, &body), 0 };
+}
+
+static inline double least_gap(const Flight *flight, const Surface *surface)
+{
+    return CONTACT_TOLERANCE * (flight->scale + surface->extent);
+}
+
+static inline double least_speed(const Flight *flight, const Surface *surface)
+{
+    /* The last term ends the ever smaller rebounds in a corner: they no longer move it. */
+    return CONTACT_TOLERANCE *
+           (vec3_extent(flight->velocity) + vec3_extent(surface->velocity) +
+            vec3_extent(flight->acceleration) * flight->dt + flight->scale / flight->dt / 4096);
+}
+
+static inline double outward_speed(const Flight *flight, const Touch *touch)
+{
+    return vec3_dot(vec3_sub(flight->velocity, touch->surface->velocity), touch->probe.normal);
+}
+
+static inline bool is_touching(const Flight *flight, const Touch *touch)
+{
+    if (touch->surface->kind == SURFACE_SEAM || touch->probe.is_hidden) {
+        return false;
+    }
+    return touch->probe.gap <= least_gap(flight, touch->surface) ||
+           touch->surface->kind == SURFACE_TRACK;
+}
+
+/* Rounding errors go with the coordinates and with the distance just flown. That of a whole step
+ * would not do: at a high enough speed, everything would seem to touch. */
+static inline void set_scale(Flight *flight, double flown)
+{
+    double dt = flight->dt, here = vec3_extent(flight->position) + flight->radius;
+    double reach = (vec3_extent(flight->velocity) + vec3_extent(flight->acceleration) * dt) * dt;
+    flight->scale = here + flown + fmin(reach, here + 1);
+}
+
+static inline void add_impulse(const Flight *flight, const Surface *surface, double speed)
+{
+    size_t index = (size_t)(surface - flight->surfaces->items);
+    flight->impulses[index * flight->impulse_stride] += flight->mass * speed;
+}
+
+static inline void move_onto(Flight *flight, const Touch *touch)
+{
+    flight->position = vec3_add_scaled(flight->position, touch->probe.normal, -touch->probe.gap);
+}

@@ -1,0 +1,78 @@
+/* What an impact does to the velocity. */
+#include "sim/contact/flight_parts.h"
+
+/* A bounce that would end within this share of a step is not flown: the particle rests. An
+ * elastic one is flown as long as the limit on impacts allows, to keep its energy. */
+#define SHORTEST_BOUNCE (1.0 / 8)
+#define SHORTEST_ELASTIC_BOUNCE (1.0 / MAX_IMPACTS)
+/* Radians below which skipping along the inside of a curve becomes sliding. */
+#define GRAZING_ANGLE 0.01
+
+/* After a dead impact, slow motion against the other walls of a corner ends too. Otherwise the
+ * particle would be handed between them for ever. */
+static void settle(Flight *flight, const Touch *struck)
+{
+    Touch touches[MAX_TOUCHES] = { *struck };
+    int count = 1;
+    double slow = vec3_length(flight->acceleration) * flight->dt * SHORTEST_BOUNCE / 2;
+    for (size_t i = 0; i < flight->nearby_count && count < MAX_TOUCHES; i++) {
+        Touch touch = touch_now(flight, flight->nearby[i]);
+        Vec3 apart = vec3_sub(touch.surface->velocity, struck->surface->velocity);
+        double outward = outward_speed(flight, &touch);
+        bool ends =
+            fabs(outward) <= slow || (outward < 0 && touch.surface->bounce == 0 &&
+                                      vec3_dot(touch.probe.normal, struck->probe.normal) < 0);
+        if (ends && touch.surface != struck->surface && is_touching(flight, &touch) &&
+            vec3_dot(apart, touch.probe.normal) == 0) {
+            touches[count++] = touch;
+        }
+    }
+    Vec3 relative = vec3_sub(flight->velocity, struck->surface->velocity);
+    remove_normal_parts(&relative, touches, count, struck->surface->dimensions);
+    flight->velocity = vec3_add(relative, struck->surface->velocity);
+}
+
+static double rebound_speed(const Flight *flight, const Touch *touch, double inward)
+{
+    const Surface *surface = touch->surface;
+    if (flight->style == FLIGHT_INERTIALESS || surface->kind == SURFACE_TRACK) {
+        return 0;
+    }
+    double pressing = -vec3_dot(flight->acceleration, touch->probe.normal);
+    double shortest =
+        flight->dt * (surface->bounce < 1 ? SHORTEST_BOUNCE : SHORTEST_ELASTIC_BOUNCE);
+    double outward = surface->bounce * inward;
+    double speed = vec3_length(vec3_sub(flight->velocity, surface->velocity));
+    double curving = fmin(-touch->probe.bend * shortest, 2 * GRAZING_ANGLE * speed);
+    return 2 * outward > pressing * shortest + curving ? outward : 0;
+}
+
+void flight_strike(Flight *flight, const Touch *touch, double inward)
+{
+    const Surface *surface = touch->surface;
+    Vec3 normal = touch->probe.normal, incoming = flight->velocity;
+    double outward = rebound_speed(flight, touch, inward);
+    Vec3 slide = vec3_reject(vec3_sub(incoming, surface->velocity), normal);
+    double loss = surface->friction * fabs(inward + outward);
+    if (loss > 0) {
+        double speed = vec3_length(slide);
+        slide = vec3_scale(slide, speed > loss ? 1 - loss / speed : 0);
+    }
+    bool is_lossless = surface->kind == SURFACE_HOLLOW && surface->bounce == 1 && loss == 0;
+    if (is_lossless && outward == 0 && inward < 2 * GRAZING_ANGLE * vec3_length(slide)) {
+        slide = vec3_scale(vec3_unit(slide), hypot(vec3_length(slide), inward));
+    }
+    move_onto(flight, touch);
+    flight->velocity = vec3_add(vec3_add_scaled(slide, normal, outward), surface->velocity);
+    if (outward == 0) {
+        settle(flight, touch);
+    }
+    add_impulse(flight, surface, fabs(inward + outward));
+    flight->impacts[flight->impact_count++] =
+        (Impact){ flight->elapsed, flight->position, normal,
+                  incoming,        flight->velocity, surface->wall };
+    flight->touched = true;
+    if (surface->bounce > 1 || vec3_extent(surface->velocity) > 0) {
+        flight_find_nearby(flight);
+    }
+}
