@@ -5,14 +5,18 @@ local curve = require "mote.curve"
 local deflector = require "mote.deflector"
 local emitter = require "mote.emitter"
 local errors = require "mote.errors"
+local events = require "mote.events"
 local fields = require "mote.fields"
 local force = require "mote.force"
+local formula = require "mote.formula"
+local ground = require "mote.ground"
 local interactions = require "mote.pairs"
 local links = require "mote.pairs.links"
 local look = require "mote.look"
 local object = require "mote.object"
 local population = require "mote.population"
 local random = require "mote.random"
+local registry = require "mote.registry"
 local rule = require "mote.rule"
 local spawn = require "mote.spawn"
 local world = require "mote.world"
@@ -22,7 +26,9 @@ local group = {}
 ---Any key of a spawn spec sets the group's default.
 ---@class mote.GroupOptions: mote.Spawn, mote.Interactions
 ---@field name? string "group1", "group2", … by default
----@field motion? "dynamic"
+---@field motion? "dynamic"|"kinematic"|"inertialess" by forces, along `path`, or at the velocity ΣF/m
+---@field path? (string|number)[]|mote.ForceFunction of a kinematic particle; t is its age
+---@field events? mote.Event[]
 ---@field integrator? "verlet"|"euler"|"rk4" "verlet" by default
 ---@field gravity? number[]|false the scene's by default
 ---@field forces? (mote.Force|mote.ForceFunction)[]
@@ -37,12 +43,17 @@ local group = {}
 ---@class mote.Group: mote.GroupOptions, mote.Population, mote.Links
 ---@operator len: integer
 
----In the order in which they were made.
----@type State[]
-group.all = {}
+group.all, group.by_name, group.check = registry.all, registry.by_name, registry.check
 
----@type table<string, mote.Group>
-group.by_name = {}
+---@param value any
+---@param label string
+---@return function|table
+local function check_path(value, label)
+  if type(value) ~= "function" and not formula.is_vector(value) then
+    errors.expected(label, "a function or a list of two or three formulas", value)
+  end
+  return value
+end
 
 local unnamed = 0
 
@@ -58,7 +69,9 @@ group.OPTIONS = {
       group.by_name[name] = state.proxy
     end,
   },
-  motion = { check = check.one_of "dynamic", default = "dynamic" },
+  motion = { check = check.one_of("dynamic", "kinematic", "inertialess"), default = "dynamic" },
+  path = { check = check.or_false(check_path) },
+  events = { check = check.list_of(events.check), default = {} },
   integrator = { check = check.one_of("verlet", "euler", "rk4"), default = "verlet" },
   gravity = { check = check.or_false(check.vector) },
   forces = { check = check.list_of(force.check), default = {} },
@@ -83,11 +96,13 @@ local function apply(state)
   local options = state.checked
   local gravity = options.gravity
   world.check_fits(gravity, "group: gravity")
-  if gravity == nil then gravity = world.state.checked.gravity end
+  if gravity == nil and options.motion ~= "inertialess" then gravity = world.state.checked.gravity end
   fields.apply_defaults(state)
   state.active_rules = {}
   local config = {
     name = options.name,
+    motion = options.motion,
+    ground = ground.configure(),
     integrator = options.integrator,
     gravity = gravity,
     contact_scale = options.contact_scale,
@@ -97,6 +112,11 @@ local function apply(state)
     emitters = emitter.configure_all(state),
   }
   config.walls, config.deflectors = deflector.configure_all(state)
+  if config.ground then table.insert(config.walls, 1, config.ground) end
+  local path = options.path
+  if type(path) == "table" then path = formula.vector(path, "group: path", { group = state }) end
+  config.path = path and rule.activate(state, path, "path") or nil
+  config.watches = events.configure_all(state)
   config.update = options.update and rule.activate(state, options.update, "update") or nil
   interactions.configure(state, config)
   core.configure_group(state.index, config)
@@ -171,17 +191,5 @@ function group.new(options) return group.make(KIND, options).proxy end
 ---@param options mote.GroupOptions
 ---@return mote.Particle
 function group.particle(options) return population.add(group.make(KIND, options), nil) end
-
----Checks a group, for which its name will do.
----@param value any
----@param label string
----@return State
-function group.check(value, label)
-  if type(value) == "string" and not group.by_name[value] then
-    errors.unknown(label, "group", value, group.by_name)
-  end
-  local state = object.state(type(value) == "string" and group.by_name[value] or value, "group")
-  return state or errors.expected(label, "a group or its name", value) --[[@as State]]
-end
 
 return group

@@ -1,4 +1,5 @@
 -- The table that scenes know as `mote`.
+local action = require "mote.events.action"
 local check = require "mote.check"
 local clock = require "mote.clock"
 local core = require "mote.core"
@@ -6,6 +7,7 @@ local curve = require "mote.curve"
 local deflector = require "mote.deflector"
 local emitter = require "mote.emitter"
 local errors = require "mote.errors"
+local events = require "mote.events"
 local force = require "mote.force"
 local graph = require "mote.pairs.graph"
 local group = require "mote.group"
@@ -38,6 +40,8 @@ local mote = {
   world = world.state.proxy,
   ---The groups, by name.
   groups = group.by_name,
+  ---The events, by name.
+  events = events.by_name,
   params = params.proxy,
   ---The pointer, in world units.
   mouse = { x = 0.0, y = 0.0, down = false },
@@ -50,6 +54,8 @@ local mote = {
   force = force.api,
   deflector = deflector.api,
   zone = zone.api,
+  event = events.new,
+  action = action.api,
   uniform = random.uniform,
   gaussian = random.gaussian,
   choice = random.choice,
@@ -110,7 +116,7 @@ local PROPERTIES = {
   },
 }
 
-local NAMESPACES = { force = true, deflector = true, zone = true }
+local NAMESPACES = { action = true, force = true, deflector = true, zone = true }
 
 ---A read-only view in which a misspelt name is an error.
 ---@param name string

@@ -25,6 +25,7 @@ local object = {}
 ---@field more_options? fun(state: State, key: any): Option? those that only some objects have
 ---@field more_names? fun(state: State): table<string, any>
 ---@field getters? table<string, fun(state: State): any>
+---@field computed? table<string, fun(state: State): any> what options read as while they are not given
 ---@field methods? table<string, fun(state: State, ...): ...>
 ---@field length? fun(state: State): integer
 ---@field validate? fun(state: State) checks that involve several options
@@ -233,6 +234,7 @@ local function get(proxy, key)
   if value then return value end
   if kind.getters[key] then return kind.getters[key](state) end
   value = state.given[key]
+  if value == nil and kind.computed and kind.computed[key] then return kind.computed[key](state) end
   if value == nil then find_option(state, key) end
   return value
 end

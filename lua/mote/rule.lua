@@ -12,6 +12,7 @@ local rule = {}
 ---@field place string
 ---@field is_builtin boolean
 
+local NAMES = { crossing = "condition", pair = "pair law", neighbor = "neighbor sum" }
 local WEAK_KEYS = { __mode = "k" }
 
 ---Where a function of the scene's begins, or else the line that is running.
@@ -91,7 +92,11 @@ function rule.report(groups)
   for _, group in ipairs(groups) do
     for _, each in ipairs(group.active_rules) do
       local why = core.why_interpreted(each.core)
-      local line = ("%s: %s: %s"):format(each.place, each.role, why and "interpreted: " .. why or "compiled")
+      local line = ("%s: %s: %s"):format(
+        each.place,
+        NAMES[each.role] or each.role,
+        why and "interpreted: " .. why or "compiled"
+      )
       if not each.is_builtin and not printed[line] then print(line) end
       printed[line] = true
     end

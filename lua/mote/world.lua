@@ -21,6 +21,7 @@ local world = {}
 ---@field dt? number the fixed step, in seconds; 1/60
 ---@field seed? integer the seed of all randomness; 1
 ---@field gravity? number[] an acceleration, for every group that has none of its own
+---@field ground? { friction?: number, bounce?: number } keeps centres at z ≥ 0 (2D: y ≥ 0)
 ---@field paused? boolean the window opens paused
 
 local is_declared, has_groups = false, false
@@ -78,6 +79,14 @@ local KIND = object.kind {
     dt = { check = check.positive, default = 1 / 60 },
     seed = { check = check.integer, default = 1 },
     gravity = { check = check.or_false(check.vector) },
+    ground = {
+      check = check.or_false(
+        check.record(
+          { friction = check.not_negative, bounce = check.not_negative },
+          { friction = 0, bounce = 0 }
+        )
+      ),
+    },
     paused = { check = check.boolean, default = false },
   },
   apply = apply,

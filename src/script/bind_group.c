@@ -3,6 +3,7 @@
 #include "script/convert.h"
 #include "script/handle.h"
 #include "script/lua_rule.h"
+#include "sim/motion.h"
 
 enum { GROUP = 1, CONFIG };
 
@@ -26,7 +27,7 @@ static int add_field(lua_State *L)
 {
     Store *store = &check_group(L, GROUP)->store;
     if (store->columns.count == FIELD_STORED_LIMIT) {
-        script_error(L, "group: may have at most %d fields of its own",
+        script_error(L, "group: may have at most %d own fields and events together",
                      FIELD_STORED_LIMIT - FIELD_FIRST_OWN);
     }
     check_memory(L, store_add_field(store, luaL_checkstring(L, 2), luaL_checknumber(L, 3)));
@@ -52,7 +53,9 @@ static void add_force(lua_State *L, Group *group)
     bool is_acceleration = get_boolean(L, -1, "is_acceleration");
     lua_getfield(L, -1, "rule");
     Rule *rule = lua_rule_check(L, -1);
-    check_memory(L, ARRAY_PUSH(&group->forces, (Force){ rule, is_acceleration }));
+    check_memory(L, rule->role == ROLE_MAGNETIC
+                        ? ARRAY_PUSH(&group->magnets, rule)
+                        : ARRAY_PUSH(&group->forces, (Force){ rule, is_acceleration }));
 }
 
 static void add_wall(lua_State *L, Group *group)
@@ -71,6 +74,23 @@ static void add_emitter(lua_State *L, Group *group)
 {
     Emitter *emitter = emitter_check(L, -1);
     check_memory(L, ARRAY_PUSH(&group->emitters, emitter));
+}
+
+static Rule *optional_rule(lua_State *L, int table, const char *key)
+{
+    Rule *rule = lua_getfield(L, table, key) == LUA_TNIL ? NULL : lua_rule_check(L, -1);
+    lua_pop(L, 1);
+    return rule;
+}
+
+static void add_watch(lua_State *L, Group *group)
+{
+    Watch watch = { .condition = optional_rule(L, -1, "condition"),
+                    .deflector = optional_rule(L, -1, "deflector"),
+                    .mark = (Field)get_number(L, -1, "mark") };
+    lua_getfield(L, -1, "event");
+    watch.event = event_check(L, -1);
+    check_memory(L, ARRAY_PUSH(&group->watches, watch));
 }
 
 /* `add` finds each element on top of the stack. */
@@ -118,12 +138,15 @@ static void read_appearance(lua_State *L, Group *group)
 
 static int configure_group(lua_State *L)
 {
+    static const char *const motions[] = { "dynamic", "kinematic", "inertialess", NULL };
     static const char *const integrators[] = { "verlet", "euler", "rk4", NULL };
     Group *group = check_group(L, GROUP);
     /* The registry keeps the table, and so all that the group points to, until the next one. */
     group->forces.count = group->walls.count = group->deflectors.count = group->emitters.count = 0;
-    group->surfaces.count = 0;
-    group->update = NULL;
+    group->surfaces.count = group->magnets.count = group->watches.count = 0;
+    group->update = optional_rule(L, CONFIG, "update");
+    group->path = optional_rule(L, CONFIG, "path");
+    group->ground = lua_getfield(L, CONFIG, "ground") == LUA_TNIL ? NULL : wall_check(L, -1);
     lua_pushvalue(L, CONFIG);
     lua_rawsetp(L, LUA_REGISTRYINDEX, group);
 
@@ -134,9 +157,10 @@ static int configure_group(lua_State *L)
     group->integrator = (Integrator)get_option(L, CONFIG, "integrator", integrators);
     group->gravity = get_vec3(L, CONFIG, "gravity");
     group->contact_scale = get_number(L, CONFIG, "contact_scale");
-    if (lua_getfield(L, CONFIG, "update") != LUA_TNIL) {
-        group->update = lua_rule_check(L, -1);
+    if (!motion_set_kind(group, (Motion)get_option(L, CONFIG, "motion", motions))) {
+        script_error(L, "group: has too many fields and events for kinematic motion");
     }
+    add_each(L, group, "watches", add_watch);
     add_each(L, group, "forces", add_force);
     add_each(L, group, "walls", add_wall);
     add_each(L, group, "deflectors", add_deflector);

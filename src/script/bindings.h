@@ -4,6 +4,7 @@
 
 #include "script/state.h"
 
+extern const luaL_Reg EVENT_BINDINGS[];
 extern const luaL_Reg GROUP_BINDINGS[];
 extern const luaL_Reg LINK_BINDINGS[];
 extern const luaL_Reg MATH_BINDINGS[];
@@ -15,6 +16,7 @@ extern const luaL_Reg SPAWN_BINDINGS[];
 extern const luaL_Reg WALL_BINDINGS[];
 extern const luaL_Reg WORLD_BINDINGS[];
 
+Event *event_check(lua_State *L, int index);
 Wall *wall_check(lua_State *L, int index);
 Emitter *emitter_check(lua_State *L, int index);
 /* Calls the `init` of each emitter for the particles that it has just made. */

@@ -2,6 +2,7 @@
 
 #include "script/compiler/sample.h"
 #include "script/convert.h"
+#include "script/firing.h"
 #include "script/lua_rule.h"
 #include "sim/derived.h"
 
@@ -209,7 +210,7 @@ static int kill(lua_State *L)
     if (particle.block) {
         particle.block->killed |= lane_bit(particle.index);
     } else {
-        store_kill(&particle.group->store, particle.index);
+        firings_kill(L, particle.group, particle.index);
     }
     return 0;
 }

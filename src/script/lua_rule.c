@@ -132,7 +132,8 @@ static void take_results(lua_State *L, int first, const Run *run)
     size_t lane = run->cursor.lane;
     switch (role_info(rule->role)->returns) {
     case RETURNS_VECTOR:
-        for (int axis = 0; axis < run->cursor.call->block->dimensions; axis++) {
+        for (int axis = 0;
+             axis < role_result_count(rule->role, run->cursor.call->block->dimensions); axis++) {
             run->results[axis][lane] =
                 lua_isnil(L, first + axis)
                     ? 0
@@ -141,7 +142,7 @@ static void take_results(lua_State *L, int first, const Run *run)
         break;
     case RETURNS_STATE:
         take_state(L, first, run);
-        break;
+        __attribute__((fallthrough));
     case RETURNS_TRUTH:
         run->results[0][lane] = double_from_bits(lua_toboolean(L, first) ? UINT64_MAX : 0);
         break;

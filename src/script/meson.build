@@ -1,4 +1,5 @@
 script_sources = files(
+  'bind_event.c',
   'bind_group.c',
   'bind_math.c',
   'bind_particles.c',
@@ -7,6 +8,7 @@ script_sources = files(
   'bind_wall.c',
   'bind_world.c',
   'convert.c',
+  'firing.c',
   'handle.c',
   'lua_rule.c',
   'modules.c',

@@ -1,17 +1,19 @@
 #include "script/bindings.h"
 #include "script/convert.h"
+#include "script/firing.h"
 #include "script/handle.h"
 #include "script/modules.h"
+#include "sim/motion.h"
 #include "sim/step.h"
 
 #include <lualib.h>
 
 static int open_core(lua_State *L)
 {
-    static const luaL_Reg *const lists[] = { GROUP_BINDINGS, MATH_BINDINGS,   PARTICLE_BINDINGS,
-                                             RULE_BINDINGS,  SOURCE_BINDINGS, SPAWN_BINDINGS,
-                                             WALL_BINDINGS,  WORLD_BINDINGS,  LINK_BINDINGS,
-                                             PAIR_BINDINGS };
+    static const luaL_Reg *const lists[] = { EVENT_BINDINGS,    GROUP_BINDINGS, MATH_BINDINGS,
+                                             PARTICLE_BINDINGS, RULE_BINDINGS,  SOURCE_BINDINGS,
+                                             SPAWN_BINDINGS,    WALL_BINDINGS,  WORLD_BINDINGS,
+                                             LINK_BINDINGS,     PAIR_BINDINGS };
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         luaL_setfuncs(L, lists[i], 0);
@@ -113,6 +115,11 @@ Controls *scene_controls(Scene *scene)
     return &scene->controls;
 }
 
+void scene_observe(Scene *scene, FiringObserver observer)
+{
+    scene->observer = observer;
+}
+
 bool scene_sync(Scene *scene, Error *error)
 {
     if (scene->synced_epoch == scene->epoch) {
@@ -120,6 +127,11 @@ bool scene_sync(Scene *scene, Error *error)
     }
     if (!script_call(scene, error, "sync", "")) {
         return false;
+    }
+    for (size_t i = 0; !scene->stepping && i < scene->world->groups.count; i++) {
+        if (!motion_settle(scene->world->groups.items[i], error)) {
+            return false;
+        }
     }
     scene->synced_epoch = scene->epoch;
     return true;
@@ -137,11 +149,16 @@ static void warn_of_limit(Scene *scene)
 static bool take_step(Scene *scene, Error *error)
 {
     World *world = scene->world;
-    if (!step_begin(world, error) || !emitters_run_init(scene, error)) {
+    scene->dispatching = true;
+    bool begun = step_begin(world, error) && emitters_run_init(scene, error);
+    scene->dispatching = false;
+    if (!begun) {
         return false;
     }
     warn_of_limit(scene);
     bool advanced = step_advance(world, error);
+    Error later;
+    advanced &= firings_dispatch(scene, advanced ? error : &later);
     step_end(world);
     return advanced &&
            (world_time(world) < scene->wake_time || script_call(scene, error, "after_step", ""));

@@ -30,10 +30,18 @@ typedef struct {
     const Settings *settings; /* read only while loading; later ones win */
 } SceneOptions;
 
+/* The event that last paused the scene. It explains the present pause if the counts agree. */
+typedef struct {
+    uint64_t pauses;
+    char event[EVENT_NAME_SIZE];
+    Hit hit;
+} PauseCause;
+
 /* What a script asks of whoever runs it. */
 typedef struct {
     bool paused;
     uint64_t pauses; /* how often mote.pause was called */
+    PauseCause pause;
     double speed;
     bool wants_reset;
     bool wants_quit;
@@ -47,6 +55,14 @@ void scene_destroy(Scene *scene);
 World *scene_world(Scene *scene);
 const Stage *scene_stage(const Scene *scene);
 Controls *scene_controls(Scene *scene);
+
+typedef struct {
+    void (*notify)(void *context, const Firing *firing);
+    void *context;
+} FiringObserver;
+
+/* It is told of each firing, in order, before the event's actions run. */
+void scene_observe(Scene *scene, FiringObserver observer);
 
 /* Passes on to the world and the stage what scripts have changed. Stepping does so itself. */
 bool scene_sync(Scene *scene, Error *error);

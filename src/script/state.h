@@ -24,6 +24,9 @@ struct Scene {
     Controls controls;
 
     bool loading, stepping;
+    bool dispatching;     /* it is walking the groups' lists to run `init` or actions */
+    uint64_t paused_step; /* the last in which an event paused */
+    FiringObserver observer;
     Cursor *cursor;
     RandomStream own_random;
     RandomStream *random; /* that math.random draws from */

@@ -21,10 +21,12 @@ static void begin(Block *block, Group *group, size_t count, Worker *worker, Aren
     block->lanes = round_up(count, LANE_GROUP);
     block->live = first_lanes(count);
     block->killed = 0;
-    block->has_failures = block->may_interpret = block->deferred = false;
+    block->is_partial = block->may_interpret = block->deferred = false;
     block->time = block->start = lanes_shared(&world->now);
     block->dt = lanes_zero();
     block->progress.hold.keep = block->progress.impulses = NULL;
+    block->progress.knotted = 0;
+    block->progress.firings = NULL;
     block->changed = block->writable = 0;
 }
 
@@ -40,6 +42,23 @@ void block_gather(Block *block, Group *group, const size_t *slots, size_t count,
 {
     begin(block, group, count, worker, &worker->arena);
     block->slots = slots;
+}
+
+void block_open_start(Block *block, const Block *of)
+{
+    begin(block, of->group, of->count, of->worker, of->arena);
+    block->first = of->first;
+    block->slots = of->slots;
+    block->live = of->live;
+    block->may_interpret = of->may_interpret;
+    block->time = block->start = of->start;
+}
+
+void block_share_fate(Block *block, const Block *view)
+{
+    block->live &= view->live;
+    block->is_partial |= view->is_partial;
+    block->deferred |= view->deferred;
 }
 
 void block_extract(Block *block, Block *from, const uint8_t *lanes, size_t count)
@@ -69,7 +88,7 @@ void block_commit(const Block *block)
     FOR_EACH_LANE (field, block->changed) {
         double *column = store->columns.items[field].values + block->first;
         Lanes values = block->values[field];
-        if (values.step && !block->has_failures) {
+        if (values.step && !block->is_partial) {
             memcpy(column, values.at, block->count * sizeof *column);
             continue;
         }
@@ -78,6 +97,9 @@ void block_commit(const Block *block)
         }
     }
     store->doomed[block->first / BLOCK_LANES] |= block->killed & block->live;
+    if (block->progress.firings) {
+        firings_commit(block);
+    }
 }
 
 Lanes block_stored(Block *block, Field field)
@@ -122,14 +144,19 @@ double *block_writable(Block *block, Field field)
     return (double *)block->values[field].at;
 }
 
-double *block_take(Block *block, size_t count)
+void *block_allocate(Block *block, size_t size)
 {
-    double *memory = arena_take(block->arena, count * sizeof *memory);
+    void *memory = arena_take(block->arena, round_up(size, CACHE_LINE));
     if (!memory) {
         block_fail(block, block->live, "out of memory");
-        return block->worker->spare;
     }
     return memory;
+}
+
+double *block_take(Block *block, size_t count)
+{
+    double *memory = block_allocate(block, count * sizeof *memory);
+    return memory ? memory : block->worker->spare;
 }
 
 double *block_copy(Block *block, Lanes values)
@@ -178,7 +205,7 @@ void block_fail(Block *block, LaneMask lanes, const char *format, ...)
         return;
     }
     block->live &= ~lanes;
-    block->has_failures = true;
+    block->is_partial = true;
     Fault *fault = &block->worker->fault;
     double id = block_id(block, lowest_lane(lanes));
     if (!fault->happened || id < fault->id) {

@@ -10,6 +10,8 @@
 #include "sim/store.h"
 
 typedef struct Group Group;
+typedef struct Knot Knot;
+typedef struct NotedFiring NotedFiring;
 typedef struct Rule Rule;
 typedef struct World World;
 
@@ -36,10 +38,14 @@ typedef struct {
 /* What the stages of a step hand on to each other. */
 typedef struct {
     double *position[3], *velocity[3]; /* behind the block's fields of those names */
-    Lanes first_acceleration[3];
-    Lanes summed_acceleration[3];
+    /* Without inertia, these two are velocities. */
+    Lanes first_acceleration[3], summed_acceleration[3];
+    Lanes first_turning[3];
     Hold hold;        /* all NULL while no lane touches anything */
     double *impulses; /* LANE_GROUP partial sums for each surface, or NULL */
+    LaneMask knotted;
+    Knot **knots; /* the first of each knotted lane */
+    NotedFiring *firings;
 } Progress;
 
 typedef struct {
@@ -56,7 +62,7 @@ typedef struct {
 
     LaneMask live; /* a lane that fails leaves this */
     LaneMask killed;
-    bool has_failures;
+    bool is_partial;    /* the lanes that are not live must be left as they are */
     bool may_interpret; /* it is on the main thread, outside the pool */
     bool deferred;      /* it needed the interpreter, and must be run again */
 
@@ -73,6 +79,10 @@ typedef struct {
 /* Both view the present state. `slots` must outlive the block. */
 void block_open(Block *block, Group *group, size_t index, Worker *worker, Arena *arena);
 void block_gather(Block *block, Group *group, const size_t *slots, size_t count, Worker *worker);
+/* Views the same particles as they were at the start of the step. */
+void block_open_start(Block *block, const Block *of);
+/* Passes on the failures and the deferral of such a second view. */
+void block_share_fate(Block *block, const Block *view);
 /* Gathers some lanes of another block as they stand there, in the order given. */
 void block_extract(Block *block, Block *from, const uint8_t *lanes, size_t count);
 /* For a block that was opened, not gathered. The columns that it changed must have arrays. */
@@ -86,6 +96,9 @@ void block_set(Block *block, Field field, Lanes values);
 void block_set_lanes(Block *block, Field field, Lanes values, LaneMask lanes);
 double *block_writable(Block *block, Field field);
 
+/* NULL, with the block failed, when out of memory. */
+void *block_allocate(Block *block, size_t size);
+/* At most BLOCK_LANES values; never NULL. */
 double *block_take(Block *block, size_t count);
 double *block_copy(Block *block, Lanes values);
 Lanes block_constant(Block *block, double value);

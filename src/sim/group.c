@@ -1,6 +1,7 @@
 #include "sim/group.h"
 
 #include "base/random.h"
+#include "sim/motion.h"
 #include "sim/world.h"
 
 Group *group_create(World *world, const char *name)
@@ -25,6 +26,8 @@ void group_destroy(Group *group)
     links_free(&group->links);
     pairs_free(&group->pairs);
     ARRAY_FREE(&group->forces);
+    ARRAY_FREE(&group->magnets);
+    ARRAY_FREE(&group->watches);
     ARRAY_FREE(&group->walls);
     ARRAY_FREE(&group->deflectors);
     ARRAY_FREE(&group->emitters);
@@ -57,6 +60,17 @@ bool group_prepare_motion(Group *group, Error *error)
             return false;
         }
     }
+    for (size_t i = 0; i < group->magnets.count; i++) {
+        if (!prepare_rule(group, group->magnets.items[i], i, error)) {
+            return false;
+        }
+    }
+    if (group->motion == MOTION_KINEMATIC && !prepare_rule(group, group->path, 0, error)) {
+        return false;
+    }
+    if (!motion_prepare(group)) {
+        return fail_memory(error);
+    }
     group->surfaces.count = 0;
     for (size_t i = 0; i < group->walls.count; i++) {
         if (!wall_add_surfaces(group->walls.items[i], group->world->dimensions, &group->surfaces)) {
@@ -76,6 +90,12 @@ bool group_prepare(Group *group, Error *error)
             return false;
         }
     }
+    for (size_t i = 0; i < group->watches.count; i++) {
+        const Watch *watch = &group->watches.items[i];
+        if (watch->event->enabled && !prepare_rule(group, watch->condition, i, error)) {
+            return false;
+        }
+    }
     Store *store = &group->store;
     return store_all_are(store, FIELD_SPIN, 0) || store_spread(store, FIELD_ROTATION) ||
            fail_memory(error);
@@ -92,6 +112,7 @@ bool group_spawn(Group *group, const SpawnSpec *spec, size_t count, Error *error
         return false;
     }
     group->spawned += count;
+    group->has_unsettled = true;
     return true;
 }
 

@@ -6,12 +6,14 @@
 #include "sim/birth/emitter.h"
 #include "sim/contact/wall.h"
 #include "sim/curve.h"
+#include "sim/events/event.h"
 #include "sim/force.h"
 #include "sim/look.h"
 #include "sim/pairs/links.h"
 #include "sim/pairs/pairs.h"
 #include "sim/rule.h"
 
+typedef enum { MOTION_DYNAMIC, MOTION_KINEMATIC, MOTION_INERTIALESS } Motion;
 typedef enum { INTEGRATOR_VERLET, INTEGRATOR_EULER, INTEGRATOR_RK4 } Integrator;
 
 typedef enum {
@@ -48,14 +50,22 @@ struct Group {
     Links links;
     uint64_t spawned; /* by group_spawn; the counter of its random numbers */
 
+    bool has_unsettled; /* see motion_settle */
+
+    Motion motion; /* set by motion_set_kind */
+    Field anchor;  /* the first hidden column of kinematic motion; 0 until it has them */
+    Rule *path;
     Integrator integrator;
     Vec3 gravity;
     double contact_scale;
     ARRAY(Force) forces;
+    ARRAY(Rule *) magnets;
     ARRAY(Wall *) walls;
+    const Wall *ground; /* one of the walls, or NULL */
     ARRAY(Rule *) deflectors;
     ARRAY(Emitter *) emitters;
     Rule *update;
+    ARRAY(Watch) watches;
     Pairs pairs;
     Curve over_life[CURVE_END];
     Look look;

@@ -7,6 +7,9 @@
 static void add_field(const Store *store, Field field, uint64_t key, uint64_t digest[2])
 {
     const char *name = store->columns.items[field].name;
+    if (name && name[0] == HIDDEN_FIELD_MARK) {
+        return;
+    }
     key = name ? random_key_of_text(key, name) : random_bits(key, field);
     for (size_t slot = 0; slot < store->count; slot++) {
         if (store_is_live(store, slot)) {

@@ -7,7 +7,6 @@ sim_sources = files(
   'force.c',
   'group.c',
   'hash.c',
-  'motion.c',
   'phases.c',
   'rule.c',
   'step.c',
@@ -17,6 +16,8 @@ sim_sources = files(
 sim_wide_sources = []
 subdir('birth')
 subdir('contact')
+subdir('events')
+subdir('motion')
 subdir('pairs')
 
 sim_wide = []

@@ -1,5 +1,6 @@
 #include "sim/phases.h"
 
+#include "sim/events/detect.h"
 #include "sim/motion.h"
 #include "sim/world.h"
 
@@ -8,8 +9,7 @@
 
 static Lanes end_time(Block *block)
 {
-    const World *world = block->group->world;
-    return block_constant(block, world_time_at(world, world->steps + 1));
+    return block_constant(block, world_next_time(block->group->world));
 }
 
 void phases_begin(Block *block)
@@ -32,7 +32,8 @@ static void check_motion(Block *block)
     for (int axis = 0; axis < block->dimensions; axis++) {
         bad |= block->loops->not_finite(block_field(block, position_field(axis)), block->lanes);
         /* Euler's position contains its velocity. */
-        if (block->group->integrator != INTEGRATOR_EULER) {
+        if (block->group->integrator != INTEGRATOR_EULER ||
+            block->group->motion != MOTION_DYNAMIC) {
             bad |= block->loops->not_finite(block_field(block, velocity_field(axis)), block->lanes);
         }
     }
@@ -62,10 +63,7 @@ static void deflect(Block *block)
     const Group *group = block->group;
     Lanes is_free = block_op2(block, OP_EQUAL, block_field(block, FIELD_PINNED), lanes_zero());
     for (size_t i = 0; i < group->deflectors.count; i++) {
-        RuleCall call = { .block = block,
-                          .lanes = block_where(block, is_free),
-                          .numbers = { block->time } };
-        rule_run(group->deflectors.items[i], &call);
+        detect_deflection(block, group->deflectors.items[i], block_where(block, is_free));
     }
 }
 
@@ -85,7 +83,9 @@ bool phases_has(const Group *group, Phase phase)
 {
     switch (phase) {
     case PHASE_DEFLECT:
-        return group->deflectors.count > 0;
+        return group->deflectors.count > 0 && group->motion != MOTION_KINEMATIC;
+    case PHASE_EVENTS:
+        return group->watches.count > 0;
     case PHASE_UPDATE:
         return group->update != NULL;
     case PHASE_EXPIRE:
@@ -103,6 +103,9 @@ void phases_run(Block *block, Phase phase)
         break;
     case PHASE_UPDATE:
         rule_run_now(block->group->update, block);
+        break;
+    case PHASE_EVENTS:
+        detect_firings(block);
         break;
     case PHASE_EXPIRE:
         expire(block);

@@ -10,6 +10,7 @@ enum { MAX_MOTION_STAGES = 5 };
 typedef enum {
     PHASE_DEFLECT = MAX_MOTION_STAGES,
     PHASE_UPDATE,
+    PHASE_EVENTS,
     PHASE_EXPIRE,
     PHASE_END,
 } Phase;

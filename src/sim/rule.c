@@ -30,8 +30,10 @@ bool role_reads_acceleration(Role role)
 int role_result_count(Role role, int dimensions)
 {
     Returns returns = role_info(role)->returns;
-    return returns == RETURNS_VECTOR ? dimensions
-                                     : returns == RETURNS_TRUTH || returns == RETURNS_NUMBER;
+    if (returns == RETURNS_VECTOR) {
+        return role == ROLE_MAGNETIC ? 3 : dimensions;
+    }
+    return returns != RETURNS_NOTHING;
 }
 
 bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error)

@@ -25,7 +25,7 @@ typedef enum {
 typedef enum {
     RETURNS_NOTHING, /* it writes to the particle instead */
     RETURNS_VECTOR,  /* missing values are 0 */
-    RETURNS_STATE,   /* a position and a velocity, or nothing */
+    RETURNS_STATE,   /* a position and a velocity, or nothing; the result is which */
     RETURNS_TRUTH,
     RETURNS_NUMBER,
 } Returns;

@@ -9,6 +9,8 @@
 #include "sim/field.h"
 
 #define NO_SLOT SIZE_MAX
+/* Begins the name of a column that the engine keeps for itself. */
+#define HIDDEN_FIELD_MARK '@'
 
 /* A field that is the same for all particles has no array. */
 typedef struct {

@@ -17,6 +17,7 @@ World *world_create(Pool *pool)
                       .pool = pool,
                       .workers = workers,
                       .loops = lane_loops() };
+    pthread_mutex_init(&world->firings.lock, NULL);
     return world;
 }
 
@@ -33,6 +34,8 @@ void world_destroy(World *world)
         arena_free(&world->workers[i].arena);
     }
     arena_free(&world->step_memory);
+    ARRAY_FREE(&world->firings.list);
+    pthread_mutex_destroy(&world->firings.lock);
     memory_free(world->workers);
     memory_free(world);
 }

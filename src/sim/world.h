@@ -1,6 +1,7 @@
 /* A world is the groups of one scene, and its clock. */
 #pragma once
 
+#include "sim/events/firings.h"
 #include "sim/group.h"
 
 enum { DEFAULT_PARTICLE_LIMIT = 20000000 };
@@ -21,6 +22,8 @@ struct World {
 
     bool moving;         /* between the start of a step's motion and its commit */
     bool dropped_births; /* an emitter has met the particle limit */
+
+    Firings firings;
 
     Pool *pool; /* not owned */
     Worker *workers;
@@ -43,6 +46,11 @@ bool world_restore_fault(World *world, const Fault *earlier, Error *error);
 static inline double world_time_at(const World *world, uint64_t steps)
 {
     return world->base_time + (double)(steps - world->base_steps) * world->dt;
+}
+
+static inline double world_next_time(const World *world)
+{
+    return world_time_at(world, world->steps + 1);
 }
 
 static inline double world_time(const World *world)

@@ -1,0 +1,227 @@
+-- What events do.
+local check = require "mote.check"
+local color = require "mote.color"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local formula = require "mote.formula"
+local object = require "mote.object"
+local order = require "mote.order"
+local registry = require "mote.registry"
+local spawn = require "mote.spawn"
+local world = require "mote.world"
+
+local action = {}
+
+---@class mote.Action
+
+---A particle at the instant of a firing.
+---@class mote.Hit
+---@field t number
+---@field id integer
+---@field x number
+---@field y number
+---@field z number
+---@field vx number
+---@field vy number
+---@field vz number
+---@field v number
+---@field nx? number the wall's normal, for an impact
+---@field ny? number
+---@field nz? number
+
+---Returns true if the particle is to die when the step ends.
+---@alias Deed fun(p: mote.Particle, hit: mote.Hit): boolean?
+
+---@class mote.action
+local api = {}
+action.api = api
+
+---@param name string
+---@param options table<string, Option>
+---@param bind fun(options: table, group: State, event: State): Deed
+---@param more_options? fun(state: State, key: any): Option?
+---@return fun(options: table): mote.Action
+local function define(name, options, bind, more_options)
+  local kind = object.kind {
+    name = "action." .. name,
+    family = "action",
+    options = options,
+    more_options = more_options,
+  }
+  return function(given)
+    local state = object.new(kind, given)
+    state.bind = bind
+    return state.proxy
+  end
+end
+
+local pause = define("pause", {}, function()
+  return function() core.set_paused(true) end
+end)
+
+---Pauses when the step is done, and reports the event and its hit.
+---@return mote.Action
+function api.pause() return pause {} end
+
+local kill = define("kill", {}, function()
+  return function() return true end
+end)
+
+---Kills the particle. The event's later actions can still read it.
+---@return mote.Action
+function api.kill() return kill {} end
+
+local paint = define("color", { color = { check = color.parse, required = true } }, function(options)
+  local red, green, blue, alpha = table.unpack(options.color)
+  return function(p)
+    p.red, p.green, p.blue = red, green, blue
+    if alpha then p.alpha = alpha end
+  end
+end)
+
+---Gives the particle a colour.
+---@param value mote.Color
+---@return mote.Action
+function api.color(value) return paint { color = value } end
+
+local log = define("log", { text = { check = check.text } }, function(options, _, event)
+  local flat, deep =
+    "%s: t=%.9g id=%d x=%.9g y=%.9g vx=%.9g vy=%.9g",
+    "%s: t=%.9g id=%d x=%.9g y=%.9g z=%.9g vx=%.9g vy=%.9g vz=%.9g"
+  return function(_, hit)
+    local text = options.text or event.checked.name
+    if world.dimensions() == 2 then
+      print(flat:format(text, hit.t, hit.id, hit.x, hit.y, hit.vx, hit.vy))
+    else
+      print(deep:format(text, hit.t, hit.id, hit.x, hit.y, hit.z, hit.vx, hit.vy, hit.vz))
+    end
+  end
+end)
+
+---Prints the hit, after a text or else the event's name.
+---@param text? string
+---@return mote.Action
+function api.log(text) return log { text = text } end
+
+---The keys of these two are checked against the group, when that is known.
+local ANY_VALUE = { check = function(value) return value end }
+
+---@param _ State
+---@param key any
+---@return Option?
+local function any_name(_, key) return type(key) == "string" and ANY_VALUE or nil end
+
+---@param name string
+---@param value any
+---@param group State
+---@return fun(p: mote.Particle, t: number): any
+local function source_of(name, value, group)
+  local field, label = spawn.FIELDS[name], "action.set: " .. name
+  if field and not field.writable then errors.raise("%s is read-only", label) end
+  if not field and not group.own[name] and name ~= "color" then
+    errors.unknown("action.set", "field", name, spawn.FIELDS, group.own, { color = true })
+  end
+  if type(value) == "function" or (type(value) == "string" and name ~= "color" and name ~= "pinned") then
+    return formula.or_function(value, label, { group = group })
+  end
+  if object.state(value) then errors.expected(label, "a fixed value, a formula or a function", value) end
+  spawn.check({ [name] = value }, group.own, "action.set")
+  return function() return value end
+end
+
+local set = define("set", {}, function(options, group)
+  local names, sources = order.keys(options), {}
+  for i, name in ipairs(names) do
+    sources[i] = source_of(name, options[name], group)
+  end
+  return function(p)
+    local now, values = core.clock(), {}
+    for i, source in ipairs(sources) do
+      values[i] = source(p, now)
+    end
+    for i, name in ipairs(names) do
+      p[name] = values[i]
+    end
+  end
+end, any_name)
+
+---Writes fields of the particle. All values are worked out before any is written.
+---@param values table<string, any> for each field a value, a formula or a function
+---@return mote.Action
+function api.set(values) return set(values) end
+
+local SPAWN_OPTIONS = {
+  group = { check = registry.check_reference },
+  count = { check = check.count, default = 1 },
+  inherit = { check = check.number, default = 0 },
+}
+
+local offspring = define("spawn", SPAWN_OPTIONS, function(options, group)
+  local given = {}
+  for key, value in next, options do
+    if not SPAWN_OPTIONS[key] then given[key] = value end
+  end
+  local place, target, defaults, spec = errors.place(), nil, nil, nil
+  local function resolve()
+    target = options.group and registry.check(options.group, "action.spawn: group") or group
+    defaults = target.defaults
+    spec = spawn.resolve(
+      spawn.overlay(defaults, spawn.check(given, target.own, "action.spawn"), target.own),
+      "action.spawn"
+    )
+  end
+  -- A group that is given by name may be made later.
+  if type(options.group) ~= "string" or registry.by_name[options.group] then resolve() end
+  local count, share = options.count, options.inherit
+  return function(p, hit)
+    if not target or target.defaults ~= defaults then errors.blame(place, resolve) end
+    core.spawn(
+      target.index,
+      count,
+      spec,
+      { hit.x, hit.y, hit.z },
+      { share * hit.vx, share * hit.vy, share * hit.vz },
+      p
+    )
+  end
+end, any_name)
+
+---@class mote.Offspring: mote.Spawn
+---@field group? mote.Group|string the event's own by default
+---@field count? integer 1
+---@field inherit? number the share of the hit's velocity that they get; 0
+
+---Adds particles. Their positions are relative to the hit, and `init` gets the particle as parent.
+---@param options mote.Offspring
+---@return mote.Action
+function api.spawn(options) return offspring(options) end
+
+---@param value any
+---@param label string
+---@return State|function
+function action.check(value, label)
+  if type(value) == "function" then return value end
+  return object.state(value, "action") or errors.expected(label, "a function or one of mote.action", value) --[[@as State]]
+end
+
+---An event's actions as one function, for the particles of one group.
+---@param event State
+---@param group State
+---@return Deed
+function action.bind_all(event, group)
+  local deeds, is_ours = {}, {}
+  for i, each in ipairs(event.checked.actions) do
+    is_ours[i] = type(each) ~= "function"
+    deeds[i] = is_ours[i] and errors.blame(each.place, each.bind, each.checked, group, event) or each
+  end
+  return function(p, hit)
+    local kills = false
+    for i, deed in ipairs(deeds) do
+      if not p.alive then break end
+      kills = (deed(p, hit) and is_ours[i]) or kills
+    end
+    return kills
+  end
+end
+
+return action

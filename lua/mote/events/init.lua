@@ -1,0 +1,232 @@
+-- Events: conditions and triggers, with the actions that they set off.
+local action = require "mote.events.action"
+local check = require "mote.check"
+local condition = require "mote.events.condition"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local formula = require "mote.formula"
+local ground = require "mote.ground"
+local object = require "mote.object"
+local order = require "mote.order"
+local registry = require "mote.registry"
+local rule = require "mote.rule"
+local world = require "mote.world"
+
+local events = {}
+
+---@class mote.EventOptions
+---@field name? string
+---@field when? mote.Condition|mote.Comparison[] in a list, `==` means within 0.01
+---@field logic? "and"|"or" joins a list; "and"
+---@field on? "birth"|"death"|"ground"|mote.Wall|mote.DeflectorFunction `when` then only filters
+---@field actions? (mote.Action|fun(p: mote.Particle, hit: mote.Hit))[]
+---@field once? boolean once for each particle; the default without `on`
+---@field enabled? boolean
+
+---@class mote.Event: mote.EventOptions
+---@field fired integer how often it has fired; read-only
+---@field triggered boolean whether it has; read-only
+---@field last? mote.Hit the latest hit; read-only
+---@field rearm fun(e: mote.Event) lets it fire again, and clears the three above
+
+---@type table<string, mote.Event>
+events.by_name = {}
+
+local unnamed = 0
+local named_trigger = check.one_of("birth", "death", "ground")
+
+---@param value any
+---@param label string
+---@return string|function|State
+local function trigger(value, label)
+  if type(value) == "string" then return named_trigger(value, label) end
+  if type(value) == "function" then return value end
+  return object.state(value, "wall")
+    or errors.expected(label, '"birth", "death", "ground" or a deflector', value) --[[@as State]]
+end
+
+---@param state State
+---@return boolean
+local function is_once(state)
+  if state.checked.once == nil then return state.checked.on == nil end
+  return state.checked.once
+end
+
+---@param state State
+local function apply(state)
+  local options, on = state.checked, state.checked.on
+  local wall = on == "ground" and ground.core or type(on) == "table" and on.core or nil
+  local deeds = state.deeds
+  core.configure_event(state.core, {
+    name = options.name,
+    trigger = wall and "wall" or type(on) == "function" and "deflector" or on or "condition",
+    wall = wall,
+    once = is_once(state),
+    enabled = options.enabled,
+    band = formula.BAND,
+    actions = options.actions[1] and function(p, hit) return deeds[p.group](p, hit) end or nil,
+  })
+end
+
+---@param state State
+local function rearm(state)
+  for _, group in ipairs(registry.all) do
+    local field = group.marks and group.marks[state]
+    if field then core.reset_marks(group.index, field) end
+  end
+  core.clear_tally(state.core)
+end
+
+local KIND = object.kind {
+  name = "event",
+  family = "event",
+  options = {
+    name = {
+      check = check.name,
+      guard = function(state, name)
+        check.name(name, "event: name")
+        if events.by_name[state.given.name] == state.proxy then events.by_name[state.given.name] = nil end
+        events.by_name[name] = state.proxy
+      end,
+    },
+    when = { check = condition.check },
+    logic = { check = check.one_of("and", "or"), default = "and" },
+    on = { check = trigger },
+    actions = { check = check.list_of(action.check), default = {} },
+    once = { check = check.boolean },
+    enabled = { check = check.boolean, default = true },
+  },
+  validate = function(state)
+    if not state.checked.when and not state.checked.on then errors.raise "event: needs when, on, or both" end
+  end,
+  computed = { once = is_once },
+  getters = {
+    fired = function(state) return (core.event_tally(state.core)) end,
+    triggered = function(state) return core.event_tally(state.core) > 0 end,
+    last = function(state) return (select(2, core.event_tally(state.core, true))) end,
+  },
+  methods = { rearm = rearm },
+  apply = apply,
+}
+
+---Something that happens to particles, for a group's `events`. The firing is located inside the
+---step. Of several with one name, `mote.events` finds the first.
+---@param options mote.EventOptions
+---@return mote.Event
+function events.new(options)
+  local state = object.new(KIND, options)
+  state.is_unnamed = not state.given.name
+  while not state.given.name do
+    unnamed = unnamed + 1
+    state.given.name = not events.by_name["event" .. unnamed] and "event" .. unnamed or nil
+  end
+  state.checked.name = state.given.name
+  events.by_name[state.given.name] = events.by_name[state.given.name] or state.proxy
+  state.core, state.deeds = core.new_event(), {}
+  apply(state)
+  return state.proxy
+end
+
+---@param value any
+---@param label string
+---@return State
+function events.check(value, label)
+  return object.state(value, "event") or errors.expected(label, "made by mote.event", value) --[[@as State]]
+end
+
+---A text that changes when a definition does, and not when it only moves in its file.
+---@param value any
+---@param depth integer
+---@return string
+local function describe(value, depth)
+  local state = object.state(value)
+  if type(value) == "function" then return core.digest(value) end
+  if type(value) ~= "table" then return tostring(value) end
+  if depth > 6 or (state and (state.kind.family == "group" or state.kind.family == "wall")) then
+    return "…"
+  end
+  local parts = { state and state.kind.name or "" }
+  for key, entry in order.pairs(state and state.given or value) do
+    if depth > 0 or (key ~= "name" and key ~= "enabled") then
+      parts[#parts + 1] = key .. "=" .. describe(entry, depth + 1)
+    end
+  end
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+
+---Finds or makes the column of an event's marks. One whose event has left the group is reused.
+---@param state State
+---@param position integer in the group's list
+---@param group State
+---@param present table<State, integer>
+---@return integer
+local function mark_field(state, position, group, present)
+  if group.marks[state] then return group.marks[state] end
+  local name = ("@event %s %s"):format(
+    state.is_unnamed and "#" .. position or state.checked.name,
+    core.digest(describe(state.proxy, 0))
+  )
+  while group.mark_names[name] do
+    name = name .. "'"
+  end
+  local field, leaver = nil, nil
+  for other, column in next, group.marks do
+    if not present[other] and (not field or column < field) then
+      field, leaver = column, other
+    end
+  end
+  if field and leaver then
+    group.marks[leaver] = nil
+    core.reset_marks(group.index, field, name)
+  end
+  group.marks[state], group.mark_names[name] = field or core.add_field(group.index, name, 0), true
+  return group.marks[state]
+end
+
+---@param state State
+---@param group State
+---@return userdata? rule of the custom deflector that it waits for
+local function find_deflector(state, group)
+  local on = state.checked.on
+  if on == "ground" and not world.state.checked.ground then
+    errors.raise 'event: on = "ground" needs a ground; give the scene ground = {}'
+  end
+  if on == nil or type(on) == "string" then return nil end
+  for _, each in ipairs(group.checked.deflectors) do
+    if each == on then
+      return type(on) == "function" and rule.of(group, on, "deflector", nil, 1).core or nil
+    end
+  end
+  errors.raise("event: on must be one of the deflectors of %s", group.proxy)
+end
+
+---@param state State
+---@param group State
+---@return table
+local function watch(state, group)
+  local options, entry = state.checked, { event = state.core, deflector = find_deflector(state, group) }
+  if options.when then
+    entry.condition = rule.activate(group, condition.compile(options.when, options.logic, group))
+  end
+  state.deeds[group.proxy] = action.bind_all(state, group)
+  return entry
+end
+
+---Readies a group's events for the engine.
+---@param group State
+---@return table[]
+function events.configure_all(group)
+  local list, present = {}, {}
+  group.marks, group.mark_names = group.marks or {}, group.mark_names or {}
+  for i, state in ipairs(group.checked.events) do
+    if present[state] then errors.raise("group: events[%d] is in the list twice", i) end
+    present[state] = i
+  end
+  for i, state in ipairs(group.checked.events) do
+    list[i] = errors.blame(state.place, watch, state, group)
+    list[i].mark = mark_field(state, i, group, present)
+  end
+  return list
+end
+
+return events

@@ -1,0 +1,12 @@
+/* Running the actions of events. */
+#pragma once
+
+#include "script/state.h"
+
+/* After a step's motion: its firings, and then the death events of those about to die. */
+bool firings_dispatch(Scene *scene, Error *error);
+
+/* For a binding: kills a particle now, after its group's death events. */
+void firings_kill(lua_State *L, Group *group, size_t slot);
+
+void firings_push_hit(lua_State *L, const Hit *hit);

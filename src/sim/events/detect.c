@@ -1,0 +1,318 @@
+#include "sim/events/detect.h"
+
+#include "sim/events/search.h"
+#include "sim/world.h"
+
+/* A firing this near the end of a piece is taken to be at it, so that a landing gets the
+ * impact's own numbers. */
+#define AT_THE_END (1 - 1e-9)
+
+/* One event's pass over one block. */
+typedef struct {
+    const Watch *watch;
+    Block *block;
+    LaneMask marked;
+} Pass;
+
+static LaneMask read_marks(Block *block, const Watch *watch)
+{
+    Lanes marks = block_field(block, watch->mark);
+    return lanes_all_are(marks, 0)
+               ? 0
+               : block_where(block, block_op2(block, OP_LESS, lanes_zero(), marks));
+}
+
+/* The column gets an array at the first firing, which only the main thread may give it. */
+static void write_marks(Block *block, const Watch *watch, LaneMask before, LaneMask after)
+{
+    Store *store = &block->group->store;
+    LaneMask changed = (before ^ after) & block->live;
+    if (changed && !store->columns.items[watch->mark].values) {
+        if (!block->may_interpret) {
+            block_defer(block);
+        } else if (!store_spread(store, watch->mark)) {
+            block_fail(block, block->live, "out of memory");
+        }
+    }
+    if (changed & block->live) {
+        double *marks = block_copy(block, block_field(block, watch->mark));
+        FOR_EACH_LANE (lane, changed) {
+            marks[lane] = after & lane_bit(lane) ? 1 : 0;
+        }
+        block_set(block, watch->mark, lanes_varying(marks));
+    }
+}
+
+static Vec3 lane_vector(const Block *block, Field first, size_t lane)
+{
+    return vec3(block_value(block, first, lane), block_value(block, first + 1, lane),
+                block_value(block, first + 2, lane));
+}
+
+static Hit hit_now(const Block *block, size_t lane)
+{
+    return (Hit){ .time = lane_value(block->time, lane),
+                  .position = lane_vector(block, FIELD_X, lane),
+                  .velocity = lane_vector(block, FIELD_VX, lane) };
+}
+
+static Hit hit_on(const Group *group, const Piece *piece, double share)
+{
+    Spline spline = trace_spline(group, piece);
+    Waypoint point = trace_point(piece, &spline, share < AT_THE_END ? share : 1);
+    Hit hit = { .time = point.time, .position = point.position, .velocity = point.velocity };
+    if (share >= AT_THE_END && piece->knot && piece->knot->wall) {
+        hit.is_impact = true;
+        hit.normal = piece->knot->normal;
+    }
+    return hit;
+}
+
+static void fire_located(const Pass *pass, const Pieces *pieces)
+{
+    Block *block = pass->block;
+    double shares[BLOCK_LANES];
+    if (pieces->lanes) {
+        search_onsets(pass->watch, block, pieces, shares);
+    }
+    FOR_EACH_LANE (lane, pieces->lanes) {
+        const Piece *piece = &pieces->pieces[lane];
+        bool after_motion = !piece->knot && shares[lane] > 1;
+        firings_note(block, lane, pass->watch->event,
+                     after_motion ? hit_now(block, lane)
+                                  : hit_on(block->group, piece, shares[lane]));
+    }
+}
+
+static LaneMask armed(const Pass *pass)
+{
+    return pass->block->live & (pass->watch->event->once ? ~pass->marked : ~(LaneMask)0);
+}
+
+static bool has_crossings(const Watch *watch)
+{
+    return watch->condition && watch->condition->role == ROLE_CROSSING;
+}
+
+static void test_at_knots(Pass *pass, Pieces *pieces)
+{
+    const Watch *watch = pass->watch;
+    LaneMask tested = pieces->lanes, holds = search_ends(watch, pass->block, pieces, false);
+    pieces->lanes = holds & ~pass->marked;
+    fire_located(pass, pieces);
+    if (!watch->event->once && has_crossings(watch)) {
+        pieces->lanes = holds;
+        holds = search_ends(watch, pass->block, pieces, true);
+    }
+    pass->marked = (pass->marked & ~tested) | holds;
+}
+
+static void fire_at_impacts(Pass *pass, Pieces *pieces)
+{
+    const Watch *watch = pass->watch;
+    FOR_EACH_LANE (lane, pieces->lanes) {
+        pieces->lanes &=
+            pieces->pieces[lane].knot->wall == watch->event->wall ? ~(LaneMask)0 : ~lane_bit(lane);
+    }
+    LaneMask holds = search_ends(watch, pass->block, pieces, true);
+    FOR_EACH_LANE (lane, holds) {
+        firings_note(pass->block, lane, watch->event,
+                     hit_on(pass->block->group, &pieces->pieces[lane], 1));
+    }
+    pass->marked |= watch->event->once ? holds : 0;
+}
+
+/* Visits the first knot of every lane, then the second, and so on. */
+static void visit_knots(Pass *pass, void (*visit)(Pass *, Pieces *))
+{
+    Pieces pieces;
+    LaneMask left = pass->block->progress.knotted & armed(pass);
+    FOR_EACH_LANE (lane, left) {
+        pieces.pieces[lane] = trace_piece(pass->block, lane, NULL);
+    }
+    while (left) {
+        pieces.lanes = left;
+        visit(pass, &pieces);
+        left &= armed(pass);
+        FOR_EACH_LANE (lane, left) {
+            pieces.pieces[lane] = trace_piece(pass->block, lane, pieces.pieces[lane].knot);
+            left &= pieces.pieces[lane].knot ? ~(LaneMask)0 : ~lane_bit(lane);
+        }
+    }
+}
+
+static Piece last_piece(const Block *block, size_t lane)
+{
+    const Knot *last = trace_first_knot(block, lane);
+    while (last && last->next) {
+        last = last->next;
+    }
+    return trace_piece(block, lane, last);
+}
+
+/* The block as it was where each lane's last piece began. */
+static void open_earlier(Block *earlier, Block *block)
+{
+    block_open_start(earlier, block);
+    for (int axis = 0; block->group->motion == MOTION_INERTIALESS && axis < block->dimensions;
+         axis++) {
+        block_set(earlier, velocity_field(axis), block->progress.first_acceleration[axis]);
+    }
+    if (!block->progress.knotted) {
+        return;
+    }
+    double *time = block_copy(earlier, earlier->time);
+    earlier->time = lanes_varying(time);
+    FOR_EACH_LANE (lane, block->progress.knotted) {
+        Waypoint from = last_piece(block, lane).from;
+        time[lane] = from.time;
+        for (int axis = 0; axis < block->dimensions; axis++) {
+            block_writable(earlier, position_field(axis))[lane] = from.position.axis[axis];
+            block_writable(earlier, velocity_field(axis))[lane] = from.velocity.axis[axis];
+        }
+    }
+}
+
+static void test_at_end(Pass *pass)
+{
+    const Watch *watch = pass->watch;
+    Block *block = pass->block, earlier;
+    if (has_crossings(watch)) {
+        open_earlier(&earlier, block);
+    }
+    LaneMask holds = search_test(watch, block, has_crossings(watch) ? &earlier : block, armed(pass),
+                                 watch->event->band);
+    if (has_crossings(watch) && earlier.deferred) {
+        block_defer(block);
+    }
+    Pieces pieces;
+    pieces.lanes = holds & ~pass->marked & block->live;
+    FOR_EACH_LANE (lane, pieces.lanes) {
+        pieces.pieces[lane] = last_piece(block, lane);
+    }
+    fire_located(pass, &pieces);
+    if (watch->event->once) {
+        pass->marked |= holds;
+    } else {
+        /* A crossing is over at once, so the next step's is a new one. */
+        pass->marked = has_crossings(watch)
+                           ? search_test(watch, block, block, holds, watch->event->band)
+                           : holds;
+    }
+}
+
+/* Those made since the previous step began are new; the marks keep any from counting twice. */
+static void fire_births(Pass *pass)
+{
+    Block *block = pass->block, born;
+    const World *world = block->group->world;
+    Lanes birth = block_field(block, FIELD_BIRTH),
+          since = block_constant(block, world_time(world) - 1.5 * world->dt);
+    LaneMask fresh = block_where(block, block_op2(block, OP_LESS, since, birth)) & ~pass->marked;
+    if (!fresh) {
+        return;
+    }
+    block_open_start(&born, block);
+    born.time = birth;
+    FOR_EACH_LANE (lane, search_test(pass->watch, &born, &born, fresh, pass->watch->event->band)) {
+        firings_note(block, lane, pass->watch->event, hit_now(&born, lane));
+    }
+    block_share_fate(block, &born);
+    pass->marked |= fresh;
+}
+
+void detect_firings(Block *block)
+{
+    const Group *group = block->group;
+    for (size_t i = 0; i < group->watches.count && block->live; i++) {
+        const Watch *watch = &group->watches.items[i];
+        Trigger trigger = watch->event->trigger;
+        if (!watch->event->enabled || trigger == ON_DEATH || trigger == ON_DEFLECTOR) {
+            continue;
+        }
+        LaneMask before = read_marks(block, watch);
+        Pass pass = { watch, block, before };
+        if (trigger == ON_BIRTH) {
+            fire_births(&pass);
+        } else if (block->progress.knotted) {
+            visit_knots(&pass, trigger == ON_WALL ? fire_at_impacts : test_at_knots);
+        }
+        if (trigger == ON_CONDITION) {
+            test_at_end(&pass);
+        }
+        write_marks(block, watch, before, pass.marked);
+    }
+}
+
+static bool waits_for(const Watch *watch, const Rule *deflector)
+{
+    return watch->deflector == deflector && watch->event->enabled;
+}
+
+/* The hit is where the deflector put the particle, with the velocity that it came in with. */
+static void fire_deflections(Block *block, Block *before, const Watch *watch, LaneMask acted)
+{
+    LaneMask marked = read_marks(block, watch);
+    LaneMask fired = search_test(watch, before, before, acted & ~marked, watch->event->band);
+    block_share_fate(block, before);
+    FOR_EACH_LANE (lane, fired) {
+        Hit hit = hit_now(before, lane), after = hit_now(block, lane);
+        Vec3 pushed = vec3_sub(after.position, hit.position),
+             turned = vec3_sub(after.velocity, hit.velocity);
+        hit.normal = vec3_unit(vec3_extent(pushed) > 0 ? pushed : turned);
+        hit.position = after.position;
+        hit.is_impact = true;
+        firings_note(block, lane, watch->event, hit);
+    }
+    write_marks(block, watch, marked, watch->event->once ? marked | fired : marked);
+}
+
+void detect_deflection(Block *block, Rule *deflector, LaneMask lanes)
+{
+    const Group *group = block->group;
+    RuleCall call = { .block = block, .lanes = lanes, .numbers = { block->time } };
+    size_t first = 0;
+    while (first < group->watches.count && !waits_for(&group->watches.items[first], deflector)) {
+        first++;
+    }
+    if (first == group->watches.count) {
+        rule_run(deflector, &call);
+        return;
+    }
+    block->writable = 0;
+    Block before = *block;
+    rule_run(deflector, &call);
+    LaneMask acted = block_where(block, call.results[0]) & lanes;
+    for (size_t i = first; acted && i < group->watches.count; i++) {
+        if (waits_for(&group->watches.items[i], deflector)) {
+            fire_deflections(block, &before, &group->watches.items[i], acted);
+        }
+    }
+}
+
+Hit detect_present_hit(const Group *group, size_t slot)
+{
+    return (Hit){ .time = world_time(group->world),
+                  .id = store_id(&group->store, slot),
+                  .position = group_vector(group, FIELD_X, slot),
+                  .velocity = group_vector(group, FIELD_VX, slot) };
+}
+
+bool detect_death(Group *group, const Watch *watch, size_t slot)
+{
+    Worker *worker = &group->world->workers[0];
+    if (watch->event->trigger != ON_DEATH || !watch->event->enabled ||
+        store_get(&group->store, watch->mark, slot) != 0) {
+        return false;
+    }
+    ArenaMark mark = arena_mark(&worker->arena);
+    Block block;
+    block_gather(&block, group, &slot, 1, worker);
+    block.may_interpret = true;
+    bool holds = search_test(watch, &block, &block, block.live, watch->event->band) != 0;
+    if (holds && !store_set(&group->store, watch->mark, slot, 1)) {
+        block_fail(&block, block.live, "out of memory");
+    }
+    arena_release(&worker->arena, mark);
+    return holds && block.live;
+}

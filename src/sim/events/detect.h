@@ -1,0 +1,17 @@
+/* Finding a block's firings. */
+#pragma once
+
+#include "sim/events/event.h"
+
+/* After all else that moves or changes the particles in a step. */
+void detect_firings(Block *block);
+
+/* Runs a custom deflector, and fires the events that wait for it to act. */
+void detect_deflection(Block *block, Rule *deflector, LaneMask lanes);
+
+/* Whether a death event fires for a particle as it stands in the store; if so, marks it. The
+ * group's rules must be prepared. A failure is left with the main thread's worker. */
+bool detect_death(Group *group, const Watch *watch, size_t slot);
+
+/* The hit of a particle as it stands in the store. */
+Hit detect_present_hit(const Group *group, size_t slot);

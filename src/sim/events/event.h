@@ -1,0 +1,55 @@
+/* Events: what fires them, and the record of a firing. */
+#pragma once
+
+#include "base/vec3.h"
+#include "sim/rule.h"
+
+typedef struct Wall Wall;
+
+typedef enum { ON_CONDITION, ON_BIRTH, ON_DEATH, ON_WALL, ON_DEFLECTOR } Trigger;
+
+/* A particle at the instant of a firing. */
+typedef struct {
+    double time;
+    uint64_t id;
+    Vec3 position, velocity;
+    bool is_impact;
+    Vec3 normal;
+} Hit;
+
+/* All of an event that changes as the scene runs, beside the marks. */
+typedef struct {
+    uint64_t fired;
+    Hit last;
+} Tally;
+
+enum { EVENT_NAME_SIZE = 128 };
+
+/* One may serve several groups. */
+typedef struct {
+    char name[EVENT_NAME_SIZE];
+    Trigger trigger;
+    const Wall *wall;
+    bool once;
+    bool enabled;
+    double band; /* within which the `==` of a list holds; 0 if it has none */
+    Tally tally;
+    size_t rank; /* its turn among the events of a step */
+} Event;
+
+/* An event as one group has it. */
+typedef struct {
+    Event *event;
+    Rule *condition;       /* NULL if there is nothing to test */
+    const Rule *deflector; /* for ON_DEFLECTOR */
+    /* A hidden column that holds 1 for the particles that cannot fire it now: they have, or its
+     * condition held when last tested. The column's name comes from the event's name and its
+     * definition, so a reload or a snapshot carries the marks of unchanged events alone. */
+    Field mark;
+} Watch;
+
+typedef struct {
+    Event *event;
+    Group *group;
+    Hit hit;
+} Firing;

@@ -1,0 +1,6 @@
+sim_sources += files(
+  'detect.c',
+  'firings.c',
+  'search.c',
+  'trace.c',
+)

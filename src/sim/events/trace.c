@@ -1,0 +1,140 @@
+#include "sim/events/trace.h"
+
+#include "sim/world.h"
+
+bool trace_is_wanted(const Block *block)
+{
+    return block->group->watches.count > 0;
+}
+
+void trace_add(Block *block, size_t lane, Knot knot)
+{
+    Progress *progress = &block->progress;
+    if (!trace_is_wanted(block)) {
+        return;
+    }
+    if (!progress->knotted) {
+        progress->knots = block_allocate(block, block->lanes * sizeof(Knot *));
+    }
+    Knot *added = block_allocate(block, sizeof *added);
+    if (!progress->knots || !added) {
+        return;
+    }
+    if (!(progress->knotted & lane_bit(lane))) {
+        progress->knots[lane] = NULL;
+        progress->knotted |= lane_bit(lane);
+    }
+    Knot **link = &progress->knots[lane];
+    while (*link) {
+        knot.elapsed = fmax(knot.elapsed, (*link)->elapsed);
+        link = &(*link)->next;
+    }
+    *added = knot;
+    added->next = NULL;
+    *link = added;
+}
+
+static double time_of(const Block *block, const Knot *knot)
+{
+    return fmin(world_time(block->group->world) + knot->elapsed,
+                world_next_time(block->group->world));
+}
+
+static Vec3 lane_of(double *const values[3], size_t lane, int dimensions)
+{
+    return vec3(values[0][lane], values[1][lane], dimensions == 3 ? values[2][lane] : 0);
+}
+
+Piece trace_piece(const Block *block, size_t lane, const Knot *after)
+{
+    const Progress *progress = &block->progress;
+    const Group *group = block->group;
+    size_t slot = block_slot(block, lane);
+    Piece piece = { .knot = after ? after->next : trace_first_knot(block, lane) };
+    if (after) {
+        piece.from = (Waypoint){ time_of(block, after), vec3_add(after->position, after->leap),
+                                 after->outgoing };
+    } else {
+        piece.from = (Waypoint){ lane_value(block->start, lane), group_vector(group, FIELD_X, slot),
+                                 group_vector(group, FIELD_VX, slot) };
+        for (int axis = 0; group->motion == MOTION_INERTIALESS && axis < block->dimensions;
+             axis++) {
+            piece.from.velocity.axis[axis] = lane_value(progress->first_acceleration[axis], lane);
+        }
+    }
+    if (piece.knot) {
+        piece.to =
+            (Waypoint){ time_of(block, piece.knot), piece.knot->position, piece.knot->incoming };
+    } else {
+        piece.to = (Waypoint){ world_next_time(group->world),
+                               lane_of(progress->position, lane, block->dimensions),
+                               lane_of(progress->velocity, lane, block->dimensions) };
+    }
+    piece.from.time = fmin(piece.from.time, piece.to.time);
+    return piece;
+}
+
+void trace_wrap(Block *block, size_t lane, const Wall *wall, double elapsed, Vec3 unwrapped_end,
+                Vec3 shift)
+{
+    if (!trace_is_wanted(block)) {
+        return;
+    }
+    const Knot *last = trace_first_knot(block, lane);
+    while (last && last->next) {
+        last = last->next;
+    }
+    Piece piece = trace_piece(block, lane, last);
+    piece.to.position = unwrapped_end;
+    double time = world_time(block->group->world) + elapsed;
+    double share = clamp((time - piece.from.time) / (piece.to.time - piece.from.time), 0, 1);
+    Spline spline = trace_spline(block->group, &piece);
+    Waypoint edge = trace_point(&piece, &spline, share);
+    trace_add(block, lane,
+              (Knot){ elapsed, edge.position, vec3_unit(shift), edge.velocity, edge.velocity, wall,
+                      shift, NULL });
+}
+
+/* Hermite's cubic. It magnifies any mismatch between the ends' positions and velocities, so only
+ * the fourth-order motions take their velocity from it, and Euler's is a straight line. */
+Spline trace_spline(const Group *group, const Piece *piece)
+{
+    const Waypoint *from = &piece->from, *to = &piece->to;
+    double span = to->time - from->time;
+    Vec3 moved = vec3_sub(to->position, from->position);
+    Spline spline = { { from->position, moved },
+                      { from->velocity, vec3_sub(to->velocity, from->velocity) } };
+    bool is_kinematic = group->motion == MOTION_KINEMATIC;
+    if (span == 0 || (group->integrator == INTEGRATOR_EULER && !is_kinematic)) {
+        return spline;
+    }
+    Vec3 first = vec3_scale(from->velocity, span), last = vec3_scale(to->velocity, span);
+    spline.position[1] = first;
+    spline.position[3] = vec3_add_scaled(vec3_add(first, last), moved, -2);
+    spline.position[2] = vec3_sub(vec3_sub(moved, first), spline.position[3]);
+    /* Over a sliver of a step, rounding in the positions would swamp the velocity. */
+    if ((is_kinematic || group->integrator == INTEGRATOR_RK4) && span > group->world->dt / 2) {
+        spline.velocity[2] = vec3_scale(spline.position[3], 3 / span);
+        spline.velocity[1] = vec3_sub(spline.velocity[1], spline.velocity[2]);
+    }
+    return spline;
+}
+
+static Vec3 polynomial(const Vec3 *terms, int count, double share)
+{
+    Vec3 value = terms[count - 1];
+    for (int i = count - 2; i >= 0; i--) {
+        value = vec3_add_scaled(terms[i], value, share);
+    }
+    return value;
+}
+
+Waypoint trace_point(const Piece *piece, const Spline *spline, double share)
+{
+    if (share == 1) {
+        return piece->to;
+    }
+    return (Waypoint){ (piece->to.time - piece->from.time) * share + piece->from.time,
+                       polynomial(spline->position, 4, share),
+                       polynomial(spline->velocity, 3, share) };
+}

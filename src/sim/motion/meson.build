@@ -1,0 +1,7 @@
+sim_sources += files(
+  'dynamic.c',
+  'inertialess.c',
+  'kinematic.c',
+  'magnetic.c',
+  'motion.c',
+)
