@@ -7,10 +7,16 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Whole pixels; the right and the bottom lie outside. */
+typedef struct {
+    int left, top, right, bottom;
+} Clip;
+
 typedef struct {
     uint32_t *pixels; /* 0xffrrggbb, row after row */
     int width, height;
     double density; /* pixels in a logical pixel */
+    const Clip *clip; /* unless NULL, shapes stay inside it; it lies within the canvas */
 } Canvas;
 
 typedef struct {
@@ -21,7 +27,16 @@ typedef struct {
 bool canvas_resize(Canvas *canvas, int width, int height);
 void canvas_free(Canvas *canvas);
 
+/* The pixels that shapes may touch. */
+static inline Clip canvas_clip(const Canvas *canvas)
+{
+    return canvas->clip ? *canvas->clip : (Clip){ 0, 0, canvas->width, canvas->height };
+}
+
 void canvas_blend(Canvas *canvas, int x, int y, Color color, double coverage);
 /* With round ends. */
 void canvas_line(Canvas *canvas, Pixel from, Pixel to, double width, Color color);
 void canvas_fill_rect(Canvas *canvas, Rect rect, double corner_radius, Color color);
+/* The stroke lies inside the rectangle. */
+void canvas_stroke_rect(Canvas *canvas, Rect rect, double corner_radius, double width, Color color);
+void canvas_fill_triangle(Canvas *canvas, const Pixel corners[3], Color color);
