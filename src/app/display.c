@@ -21,6 +21,9 @@ static bool start_video(Error *error)
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+#if defined(SDL_HINT_IME_SUPPORT_EXTENDED_TEXT)
+    SDL_SetHint(SDL_HINT_IME_SUPPORT_EXTENDED_TEXT, "1");
+#endif
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
         return fail(error, "mote: cannot open a window (%s); --headless runs without one",
                     SDL_GetError());
@@ -35,7 +38,7 @@ static bool start_video(Error *error)
 
 bool display_open(Display *display, const Stage *stage, Error *error)
 {
-    *display = (Display){ 0 };
+    *display = (Display){ .asked_width = stage->width, .asked_height = stage->height };
     if (!start_video(error)) {
         return false;
     }
@@ -50,12 +53,21 @@ bool display_open(Display *display, const Stage *stage, Error *error)
         return fail(error, "mote: cannot open a window (%s); --headless runs without one",
                     SDL_GetError());
     }
+    static const SDL_SystemCursor shapes[POINTER_END] = { SDL_SYSTEM_CURSOR_ARROW,
+                                                          SDL_SYSTEM_CURSOR_IBEAM,
+                                                          SDL_SYSTEM_CURSOR_HAND };
+    for (int i = 0; i < POINTER_END; i++) {
+        display->pointers[i] = SDL_CreateSystemCursor(shapes[i]);
+    }
     display_measure(display);
     return true;
 }
 
 void display_close(Display *display)
 {
+    for (int i = 0; i < POINTER_END; i++) {
+        SDL_FreeCursor(display->pointers[i]);
+    }
     if (display->renderer) {
         SDL_DestroyRenderer(display->renderer);
     }
@@ -63,6 +75,33 @@ void display_close(Display *display)
         SDL_DestroyWindow(display->window);
     }
     SDL_Quit();
+}
+
+void display_follow_stage(Display *display, const Stage *stage)
+{
+    if (strcmp(SDL_GetWindowTitle(display->window), stage->title) != 0) {
+        SDL_SetWindowTitle(display->window, stage->title);
+    }
+    if (stage->width != display->asked_width || stage->height != display->asked_height) {
+        display->asked_width = stage->width;
+        display->asked_height = stage->height;
+        SDL_SetWindowSize(display->window, (int)lround(stage->width * requested_scale()),
+                          (int)lround(stage->height * requested_scale()));
+    }
+}
+
+void display_grant(Display *display, const Wishes *wishes)
+{
+    Rect caret = wishes->caret, before = display->granted.caret;
+    if (wishes->pointer != display->granted.pointer) {
+        SDL_SetCursor(display->pointers[wishes->pointer]);
+    }
+    if (caret.height > 0 && (caret.x != before.x || caret.y != before.y)) {
+        double scale = display->density / display->pointer_scale;
+        SDL_SetTextInputRect(&(SDL_Rect){ (int)(caret.x * scale), (int)(caret.y * scale), 1,
+                                          (int)(caret.height * scale) });
+    }
+    display->granted = *wishes;
 }
 
 void display_measure(Display *display)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "view/canvas.h"
+#include "script/interface/interface.h"
 
 #include <SDL.h>
 
@@ -10,15 +10,22 @@ typedef struct {
     SDL_Window *window;
     SDL_Renderer *renderer;
     SDL_Texture *texture;
-    int width, height;    /* in pixels */
-    double density;       /* pixels in a logical pixel */
-    double pointer_scale; /* pixels in a unit of SDL's mouse events */
+    SDL_Cursor *pointers[POINTER_END];
+    Wishes granted;
+    int asked_width, asked_height; /* by the scene, in logical pixels */
+    int width, height;             /* in pixels */
+    double density;                /* pixels in a logical pixel */
+    double pointer_scale;          /* pixels in a unit of SDL's mouse events */
     double frame_period;
 } Display;
 
 /* The display is to be closed after a failure too. */
 bool display_open(Display *display, const Stage *stage, Error *error);
 void display_close(Display *display);
+
+/* Takes the scene's title, and its size if that has changed: else the user's size stays. */
+void display_follow_stage(Display *display, const Stage *stage);
+void display_grant(Display *display, const Wishes *wishes);
 
 /* Reads the window's size and density anew. */
 void display_measure(Display *display);

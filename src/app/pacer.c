@@ -15,9 +15,9 @@ void pacer_advance(Pacer *pacer, double now, double speed, double dt)
     pacer->last = now;
 }
 
-bool pacer_take_step(Pacer *pacer, double dt)
+bool pacer_take_step(Pacer *pacer, double dt, bool is_slow)
 {
-    bool is_due = pacer->owed >= (1 - EARLY_SHARE) * dt;
+    bool is_due = pacer->owed >= (is_slow ? dt : (1 - EARLY_SHARE) * dt);
     pacer->owed -= is_due ? dt : 0;
     return is_due;
 }
@@ -25,9 +25,4 @@ bool pacer_take_step(Pacer *pacer, double dt)
 void pacer_forgive(Pacer *pacer, double dt)
 {
     pacer->owed = fmin(pacer->owed, dt / 2);
-}
-
-double pacer_wait(const Pacer *pacer, double speed, double dt)
-{
-    return speed > 0 ? fmax(dt - pacer->owed, 0) / speed : INFINITY;
 }

@@ -10,9 +10,7 @@ typedef struct {
 
 /* `speed` is 0 while paused. */
 void pacer_advance(Pacer *pacer, double now, double speed, double dt);
-/* Whether a step is due; if so, it counts as taken. */
-bool pacer_take_step(Pacer *pacer, double dt);
+/* Whether a step is due; if so, it counts as taken. In slow motion none is taken early. */
+bool pacer_take_step(Pacer *pacer, double dt, bool is_slow);
 /* Gives up the whole steps that are owed, when there is no time for them. */
 void pacer_forgive(Pacer *pacer, double dt);
-/* Wall-clock seconds until the next step is due. */
-double pacer_wait(const Pacer *pacer, double speed, double dt);

@@ -1,228 +1,295 @@
 #include "app/window.h"
 
-#include "app/display.h"
+#include "app/actions.h"
+#include "app/input.h"
 #include "app/interrupt.h"
 #include "app/pacer.h"
 #include "base/clock.h"
-#include "view/font.h"
 
-#define LONGEST_STEPPING                                                                       \
-    0.03                   /* seconds of a frame; a slower scene runs slow instead of freezing \
-                            */
-#define LONGEST_SLEEP 0.25 /* so that a signal is noticed */
-#define ZOOM_PER_NOTCH 1.15
+/* In seconds of a frame. A slower scene runs slow instead of freezing the window. */
+#define LONGEST_STEPPING 0.03
+/* It is slow motion if a frame holds less than this share of a step. */
+#define SLOW_SHARE 0.75
+#define RATE_PERIOD 0.5
+
+/* What a window shows until it has a scene. */
+static const Stage BARE_STAGE = {
+    .title = "Mote", .width = 1280, .height = 720, .background = { 0.043F, 0.055F, 0.078F, 1 }
+};
 
 typedef struct {
     Session *session;
     Display display;
-    Font *font;
-    double font_density;
+    Overlay *overlay;
+    Interface *interface;
+    Actor actor;
+    Wishes wishes;
     Pacer pacer;
-    bool closed, needs_drawing;
-    bool has_error;
-    Error error;
-    Pixel pointer;
-    bool pointer_down;
-    double last_frame, frame_rate;
+    /* The scene's picture is kept apart, so that the interface alone can be drawn again. */
+    Canvas composed;
+    Camera drawn_camera;
+    bool has_picture;
+    bool needs_frame;
+    double last_frame;
+    double frame_rate, counting_since;
+    int counted_frames;
 } Window;
 
-static Controls *controls(Window *window)
+/* 0 while nothing moves. */
+static double pace(Window *window)
 {
-    return scene_controls(window->session->scene);
-}
-
-/* Call with the result of anything that has run the scene's code. */
-static void note_outcome(Window *window, bool succeeded)
-{
-    window->needs_drawing = true;
-    if (!succeeded || !session_settle(window->session, &window->error)) {
-        fprintf(stderr, "%s\n", window->error.message);
-        window->has_error = controls(window)->paused = true;
-    }
-}
-
-static void press_key(Window *window, const SDL_KeyboardEvent *key)
-{
-    Session *session = window->session;
-    switch (key->keysym.sym) {
-    case SDLK_SPACE:
-        controls(window)->paused = !controls(window)->paused;
-        window->has_error = false;
-        break;
-    case SDLK_PERIOD:
-        controls(window)->paused = true;
-        window->has_error = false;
-        note_outcome(window, session_step(session, &window->error));
-        break;
-    case SDLK_r:
-        controls(window)->wants_reset = true;
-        window->has_error = false;
-        break;
-    case SDLK_HOME:
-        camera_reset(&session->camera, scene_stage(session->scene));
-        break;
-    case SDLK_q:
-        window->closed = key->keysym.mod & (KMOD_CTRL | KMOD_GUI);
-        break;
-    default:
-        break;
-    }
-    char name[64];
-    SDL_strlcpy(name, SDL_GetKeyName(key->keysym.sym), sizeof name);
-    note_outcome(window, scene_press_key(session->scene, SDL_strlwr(name), &window->error));
-}
-
-static Vec3 move_pointer(Window *window, int x, int y)
-{
-    window->pointer =
-        (Pixel){ x * window->display.pointer_scale, y * window->display.pointer_scale };
-    Vec3 position = camera_unproject(&window->session->camera, window->pointer);
-    note_outcome(window, scene_move_mouse(window->session->scene, position, window->pointer_down,
-                                          &window->error));
-    return position;
-}
-
-static void handle(Window *window, const SDL_Event *event)
-{
-    Camera *camera = &window->session->camera;
-    double scale = window->display.pointer_scale;
-    switch (event->type) {
-    case SDL_QUIT:
-        window->closed = true;
-        break;
-    case SDL_KEYDOWN:
-        press_key(window, &event->key);
-        break;
-    case SDL_MOUSEMOTION:
-        if (event->motion.state) {
-            camera_pan(camera, (Pixel){ event->motion.xrel * scale, event->motion.yrel * scale });
-        }
-        move_pointer(window, event->motion.x, event->motion.y);
-        break;
-    case SDL_MOUSEBUTTONDOWN:
-    case SDL_MOUSEBUTTONUP: {
-        window->pointer_down = event->button.state == SDL_PRESSED;
-        Vec3 position = move_pointer(window, event->button.x, event->button.y);
-        if (window->pointer_down) {
-            note_outcome(window, scene_click(window->session->scene, position, event->button.button,
-                                             &window->error));
-        }
-        break;
-    }
-    case SDL_MOUSEWHEEL:
-        camera_zoom(camera, window->pointer, pow(ZOOM_PER_NOTCH, event->wheel.preciseY));
-        window->needs_drawing = true;
-        break;
-    case SDL_WINDOWEVENT:
-        window->needs_drawing = true;
-        break;
-    default:
-        break;
-    }
-}
-
-static double speed(Window *window)
-{
-    return controls(window)->paused || !display_is_visible(&window->display)
-               ? 0
-               : controls(window)->speed;
-}
-
-static double step_size(Window *window)
-{
-    return scene_world(window->session->scene)->dt;
+    Scene *scene = window->session->scene;
+    return scene && !scene_controls(scene)->paused && display_is_visible(&window->display)
+               ? scene_controls(scene)->speed
+               : 0;
 }
 
 static void run_due_steps(Window *window)
 {
-    double start = clock_seconds();
-    pacer_advance(&window->pacer, start, speed(window), step_size(window));
-    while (speed(window) > 0 && !session_is_over(window->session) &&
-           pacer_take_step(&window->pacer, step_size(window))) {
-        note_outcome(window, session_step(window->session, &window->error));
+    Session *session = window->session;
+    double start = clock_seconds(), speed = pace(window);
+    double dt = session->scene ? scene_world(session->scene)->dt : 0;
+    bool is_slow = speed > 0 && speed * window->display.frame_period < SLOW_SHARE * dt;
+    pacer_advance(&window->pacer, start, speed, dt);
+    while (pace(window) > 0 && !session_is_over(session) &&
+           pacer_take_step(&window->pacer, dt, is_slow)) {
+        Error error;
+        if (!session_step(session, &error)) {
+            session_report(session, &error);
+        }
+        window->actor.has_changed_scene = true;
         if (clock_seconds() - start > LONGEST_STEPPING) {
-            pacer_forgive(&window->pacer, step_size(window));
+            pacer_forgive(&window->pacer, dt);
         }
     }
+    double ahead = is_slow && pace(window) > 0 ? clamp(window->pacer.owed, 0, dt) : 0;
+    window->actor.has_changed_scene |= ahead != session->camera.ahead;
+    session->camera.ahead = ahead;
 }
 
-static void draw_status(Window *window)
+static bool run_interface(Window *window, const Fact *input, Error *error)
 {
-    Canvas *canvas = &window->session->canvas;
-    double unit = canvas->density;
-    if (window->font_density != unit) {
-        font_close(window->font);
-        window->font = font_open(13 * unit);
-        window->font_density = unit;
-    }
-    const World *world = scene_world(window->session->scene);
-    char text[ERROR_LENGTH], rate[32] = "paused";
-    if (!controls(window)->paused) {
-        snprintf(rate, sizeof rate, "%.0f fps", window->frame_rate);
-    }
-    snprintf(text, sizeof text, "t = %.2f s   %zu particles   %s", world_time(world),
-             world_living(world), rate);
-    const char *shown = window->has_error ? window->error.message : text;
-    Pixel size = font_measure(window->font, shown);
-    if (window->font) {
-        canvas_fill_rect(canvas,
-                         (Rect){ 8 * unit, 8 * unit, size.x + 20 * unit, size.y + 10 * unit },
-                         6 * unit, (Color){ 0.06F, 0.07F, 0.1F, 0.8F });
-    }
-    font_draw(window->font, canvas, (Pixel){ 18 * unit, 13 * unit }, shown,
-              (Color){ 0.85F, 0.88F, 0.93F, 1 });
+    Session *session = window->session;
+    const Display *display = &window->display;
+    const Problem *problem = &session->problem;
+    const World *world = session->scene ? scene_world(session->scene) : NULL;
+    const Controls *controls = session->scene ? scene_controls(session->scene) : NULL;
+    const Fact status[] = {
+        fact_number("now", clock_seconds()),
+        fact_number("width", display->width / display->density),
+        fact_number("height", display->height / display->density),
+        fact_number("frame_rate", window->frame_rate),
+        fact_text("path", session->path),
+        fact_integer("generation", (double)session->generation),
+        fact_truth("has_scene", world),
+        fact_truth("is_3d", world && world->dimensions == 3),
+        fact_number("time", world ? world_time(world) : 0),
+        fact_number("dt", world ? world->dt : 1),
+        fact_integer("steps", world ? (double)world->steps : 0),
+        fact_integer("particles", world ? (double)world_living(world) : 0),
+        fact_truth("paused", !controls || controls->paused),
+        fact_number("speed", controls ? controls->speed : 1),
+        fact_text("problem", problem->stands ? problem->error.message : NULL),
+        fact_truth("problem_has_paused", problem->has_paused),
+        fact_text("problem_file", problem->file),
+        fact_integer("problem_line", problem->line),
+        fact_text("problem_source", problem->source_line),
+        fact_text("notice", session->notice),
+        fact_integer("notices", (double)session->notices),
+        { 0 },
+    };
+    session->camera.width = display->width;
+    session->camera.height = display->height;
+    return interface_run(window->interface, status, input, &window->wishes, error);
 }
 
-static bool draw(Window *window, Error *error)
+static bool has_camera_moved(const Camera *now, const Camera *before)
+{
+    const Pixel corners[] = { { 0, 0 }, { now->width, 0 }, { 0, now->height } };
+    for (size_t i = 0; i < COUNT_OF(corners); i++) {
+        if (vec3_extent(vec3_sub(camera_unproject(now, corners[i]),
+                                 camera_unproject(before, corners[i]))) != 0) {
+            return true;
+        }
+    }
+    return now->width != before->width || now->height != before->height;
+}
+
+/* A scene that cannot be drawn keeps its last picture. False if it has just failed. */
+static bool draw_scene(Window *window)
+{
+    Session *session = window->session;
+    const Display *display = &window->display;
+    bool is_stale = window->actor.has_changed_scene || !window->has_picture ||
+                    has_camera_moved(&session->camera, &window->drawn_camera);
+    window->actor.has_changed_scene = false;
+    if (!session->scene || !is_stale) {
+        return true;
+    }
+    Error error;
+    bool drawn = session_draw(session, display->width, display->height, display->density, &error);
+    window->drawn_camera = session->camera;
+    window->has_picture = true;
+    const Problem *problem = &session->problem;
+    if (drawn || (problem->stands && strcmp(problem->error.message, error.message) == 0)) {
+        return true;
+    }
+    session_report(session, &error);
+    return false;
+}
+
+static bool compose(Window *window, Error *error)
+{
+    Canvas *composed = &window->composed;
+    const Canvas *picture = &window->session->canvas;
+    if (!canvas_resize(composed, window->display.width, window->display.height)) {
+        return fail_memory(error);
+    }
+    if (window->session->scene && picture->width == composed->width &&
+        picture->height == composed->height) {
+        memcpy(composed->pixels, picture->pixels,
+               sizeof *picture->pixels * (size_t)picture->width * (size_t)picture->height);
+    } else {
+        canvas_fill_rect(composed, (Rect){ 0, 0, composed->width, composed->height }, 0,
+                         BARE_STAGE.background);
+    }
+    overlay_paint(window->overlay, composed);
+    return true;
+}
+
+static void count_frame(Window *window, double now)
+{
+    window->last_frame = now;
+    window->counted_frames++;
+    if (now - window->counting_since >= RATE_PERIOD) {
+        window->frame_rate = window->counted_frames / (now - window->counting_since);
+        window->counted_frames = 0;
+        window->counting_since = now;
+    }
+}
+
+static bool show_frame(Window *window, Error *error)
 {
     Display *display = &window->display;
+    if (window->session->scene) {
+        display_follow_stage(display, scene_stage(window->session->scene));
+    }
     display_measure(display);
-    if (!session_draw(window->session, display->width, display->height, display->density, error)) {
+    /* The interface goes first, for it may move the camera. */
+    if (!run_interface(window, NULL, error)) {
         return false;
     }
-    double now = clock_seconds(), rate = 1 / (now - window->last_frame);
-    window->frame_rate += (rate - window->frame_rate) * 0.1;
-    window->last_frame = now;
-    window->needs_drawing = false;
-    draw_status(window);
-    return display_show(display, &window->session->canvas, error);
+    window->needs_frame = !draw_scene(window);
+    display_grant(display, &window->wishes);
+    return compose(window, error) && display_show(display, &window->composed, error);
 }
 
-/* Until a step is due, but not more often than the display can show; or until there is input. */
-static void wait_and_handle_events(Window *window, double frame_start)
+/* Of several moves in a row, only the last matters. */
+static bool is_superseded(const SDL_Event *event)
 {
-    double due = window->pacer.last + pacer_wait(&window->pacer, speed(window), step_size(window));
-    double seconds = fmax(due, frame_start + window->display.frame_period) - clock_seconds();
-    bool was_still = speed(window) == 0;
+    SDL_Event next;
+    return event->type == SDL_MOUSEMOTION &&
+           SDL_PeepEvents(&next, 1, SDL_PEEKEVENT, SDL_QUIT, SDL_USEREVENT) == 1 &&
+           next.type == SDL_MOUSEMOTION;
+}
+
+static bool handle(Window *window, const SDL_Event *event, Error *error)
+{
+    Input input;
+    bool is_input = input_read(&input, event, &window->display) && !is_superseded(event);
+    bool handled = !is_input || run_interface(window, input.facts, error);
+    input_release(&input);
+    window->needs_frame |= is_input || event->type == SDL_WINDOWEVENT;
+    window->actor.wants_close |= event->type == SDL_QUIT;
+    return handled;
+}
+
+static bool is_frame_wanted(const Window *window)
+{
+    return display_is_visible(&window->display) &&
+           (window->needs_frame || window->actor.has_changed_scene ||
+            clock_seconds() >= window->wishes.wake_time);
+}
+
+/* Until the display can show the next frame, if there is to be one; or until there is input. */
+static bool wait_and_handle_events(Window *window, Error *error)
+{
+    bool is_still = pace(window) == 0;
+    double seconds = is_still && !is_frame_wanted(window)
+                         ? SESSION_POLL_SECONDS
+                         : window->last_frame + window->display.frame_period - clock_seconds();
+    int milliseconds = (int)ceil(1000 * clamp(seconds, 0, SESSION_POLL_SECONDS));
     SDL_Event event;
-    for (bool has_event =
-             SDL_WaitEventTimeout(&event, (int)(1000 * clamp(seconds, 0, LONGEST_SLEEP)));
-         has_event; has_event = SDL_PollEvent(&event)) {
-        handle(window, &event);
+    for (bool has_event = SDL_WaitEventTimeout(&event, milliseconds); has_event;
+         has_event = SDL_PollEvent(&event)) {
+        if (!handle(window, &event, error)) {
+            return false;
+        }
     }
-    if (was_still) {
-        window->pacer.last = clock_seconds();
+    window->actor.has_changed_scene |= session_poll(window->session);
+    if (is_still) {
+        window->pacer.last = window->counting_since = clock_seconds();
+        window->counted_frames = 0;
     }
+    return true;
+}
+
+static bool loop(Window *window, Error *error)
+{
+    const Display *display = &window->display;
+    window->pacer.last = window->counting_since = clock_seconds();
+    while (!window->actor.wants_close && !interrupt_is_pending()) {
+        double now = clock_seconds(), due = window->last_frame + display->frame_period;
+        if (now >= due) {
+            run_due_steps(window);
+            if (is_frame_wanted(window) || pace(window) > 0) {
+                if (!show_frame(window, error)) {
+                    return false;
+                }
+                /* Frames keep to the display's beat unless they have fallen behind it. */
+                count_frame(window, now - due < display->frame_period ? due : now);
+            }
+        }
+        if (session_is_over(window->session)) {
+            break;
+        }
+        if (!wait_and_handle_events(window, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool open_window(Window *window, Error *error)
+{
+    Session *session = window->session;
+    const Stage *stage = session->scene ? scene_stage(session->scene) : &BARE_STAGE;
+    if (session->scene) {
+        scene_controls(session->scene)->paused |= stage->opens_paused;
+    }
+    if (!display_open(&window->display, stage, error)) {
+        return false;
+    }
+    window->frame_rate = 1 / window->display.frame_period;
+    window->overlay = overlay_create();
+    InterfaceHost host = { &session->scene,          &session->camera, window->overlay,
+                           &window->display.density, actor_perform,    &window->actor };
+    window->interface = interface_create(&host, error);
+    return window->interface && (window->overlay || fail_memory(error));
 }
 
 bool window_run(Session *session, Error *error)
 {
-    Window window = { .session = session, .needs_drawing = true, .frame_rate = 60 };
-    bool running = display_open(&window.display, scene_stage(session->scene), error);
-    controls(&window)->paused |= scene_stage(session->scene)->opens_paused;
-    window.pacer.last = window.last_frame = clock_seconds();
-    while (running && !window.closed && !interrupt_is_pending()) {
-        double frame_start = clock_seconds();
-        run_due_steps(&window);
-        if (window.needs_drawing && display_is_visible(&window.display)) {
-            running = draw(&window, error);
-        }
-        if (session_is_over(session)) {
-            break;
-        }
-        wait_and_handle_events(&window, frame_start);
-    }
-    font_close(window.font);
+    Window window = { .session = session, .actor = { .session = session }, .needs_frame = true };
+    session->transcript = &window.actor.transcript;
+    bool succeeded = open_window(&window, error) && loop(&window, error);
+    session->transcript = NULL;
+    session->camera.ahead = 0;
+    interface_destroy(window.interface);
+    overlay_destroy(window.overlay);
+    actor_free(&window.actor);
+    canvas_free(&window.composed);
     display_close(&window.display);
-    return running && (!window.has_error || fail(error, "%s", window.error.message));
+    bool is_broken = session->problem.stands && (!session->scene || session->problem.has_paused);
+    return succeeded && (!is_broken || fail(error, "%s", session->problem.error.message));
 }

@@ -1,0 +1,87 @@
+-- The list of keys.
+local commands = require "mote.ui.commands"
+local draw = require "mote.ui.draw"
+local gui = require "mote.ui.gui"
+local panel = require "mote.ui.widgets.panel"
+local theme = require "mote.ui.theme"
+
+local help = {}
+
+local COLUMN, KEY_WIDTH = 370, 126
+
+---Two columns of headings, and of keys with their meanings.
+---@type (string|string[])[][]
+local ENTRIES = {
+  {
+    "Time",
+    { "Space", "Pause or run" },
+    { ".", "Take one step" },
+    { "[  ]  0", "Slower, faster, normal speed" },
+    { "R", "Start afresh" },
+    { "Ctrl+Z", "Undo a restart, drag or tool" },
+    "View",
+    { "Wheel", "Zoom" },
+    { "Right drag", "Pan; so does Shift and drag" },
+    { "Drag", "Orbit, in 3D" },
+    { "X  Y  Z", "Look along an axis, in 3D" },
+    { "Home", "Back to the scene's own view" },
+    { "Tab", "Hide or show the panels" },
+  },
+  {
+    "Particles",
+    { "Click", "Select one, and open the editor" },
+    { "Drag", "Move it; let go to throw it" },
+    { "F", "Follow the selected one" },
+    { "Escape", "Deselect" },
+    "Scene",
+    { "F2  `", "Console; Escape closes it" },
+    { "F5", "Reload; so does saving the file" },
+    { "Drop a file", "Open that scene" },
+    { "Ctrl+Q", "Quit" },
+  },
+}
+
+---@param column Rect
+---@param entries (string|string[])[]
+local function list(column, entries)
+  for _, entry in ipairs(entries) do
+    if type(entry) == "string" then
+      column:top(0, 6)
+      draw.text(column:top(theme.row, 0), entry, theme.accent, theme.strong)
+    else
+      local row = column:top(20, 3)
+      local keys = row:left(KEY_WIDTH)
+      for key in (entry[1] .. "  "):gmatch "(.-)  " do
+        local cap = keys:left(math.max(draw.width(key, theme.small) + 14, 22))
+        draw.box(cap, theme.hovered)
+        draw.text(cap, key, theme.text, theme.small, 0.5)
+      end
+      draw.text(row, entry[2], theme.dim)
+    end
+  end
+end
+
+function help.show()
+  if not commands.shown.help then return end
+  gui.cover("shade", gui.window)
+  draw.box(gui.window, theme.shade, 0)
+  if gui.touch("shade", gui.window).clicked then commands.shown.help = false end
+  local room = gui.window:inset(theme.margin)
+  local is_wide = room.w >= 2 * COLUMN
+  panel.show(
+    "help",
+    room:centered(math.min(is_wide and 2 * COLUMN or COLUMN + 30, room.w), room.h),
+    function(column)
+      local inside = column:inset(10, 0)
+      draw.text(inside:top(34, 0), "Keys and mouse", theme.text, theme.title)
+      local first = is_wide and inside:left(inside.w // 2) or inside
+      list(first, ENTRIES[1])
+      list(inside, ENTRIES[2])
+      column.y = math.max(first.y, inside.y) + 12
+    end,
+    0.5,
+    theme.solid
+  )
+end
+
+return help

@@ -1,0 +1,116 @@
+-- The window's interface. It runs in a Lua state of its own, which outlives every scene.
+local commands = require "mote.ui.commands"
+local console = require "mote.ui.console"
+local gui = require "mote.ui.gui"
+local help = require "mote.ui.help"
+local host = require "mote.ui.host"
+local panel = require "mote.ui.widgets.panel"
+local problem = require "mote.ui.problem"
+local rect = require "mote.ui.rect"
+local scene = require "mote.ui.scene"
+local sliders = require "mote.ui.sliders"
+local theme = require "mote.ui.theme"
+local toast = require "mote.ui.toast"
+local toolbar = require "mote.ui.toolbar"
+local trace = require "mote.ui.trace"
+local viewport = require "mote.ui.viewport"
+local widgets = require "mote.ui.widgets"
+
+local SIDEBAR = 250
+local MOST_PASSES = 4
+
+local notices = 0
+---The key that opens the console also types, and that must not land in it.
+local is_muted = false
+
+---Gives a key to the commands and the scene, unless it is being typed.
+---@param input Input
+local function route_key(input)
+  is_muted = is_muted and input.is_corner and input.repeats or false
+  if input.is_corner and not gui.focus then
+    commands.shown.console, gui.focus, is_muted = true, "console", true
+    if input.key ~= "`" then host.act "forget dead key" end
+  elseif input.key == "escape" and gui.popup then
+    gui.popup = nil
+  elseif not gui.focus then
+    commands.press(input)
+    if not input.ctrl and not gui.focus and input.key ~= "" then
+      scene.tell("pointer", "press_key", input.key)
+    end
+  elseif commands.is_global(input) then
+    commands.press(input)
+  else
+    return
+  end
+  gui.consume()
+end
+
+---@param input Input
+local function route(input)
+  if input.kind == "key" then
+    route_key(input)
+  elseif input.kind == "text" and is_muted then
+    gui.consume()
+  elseif input.kind == "drop" then
+    host.act("open", input.text)
+  elseif input.kind == "leave" and not gui.active then
+    gui.x, gui.y = -1, -1
+  end
+end
+
+---@param room Rect
+local function show_sidebar(room)
+  if scene.outline.params[1] then panel.show("sidebar", room:left(SIDEBAR, theme.margin), sliders.show) end
+end
+
+local function lay_out()
+  local room = gui.window:inset(theme.margin)
+  console.show(room)
+  local front = room:inset(0)
+  if commands.shown.panels and scene.status.has_scene then
+    toolbar.show(room)
+    front = room:inset(0)
+    show_sidebar(room)
+  end
+  problem.show(front)
+  help.show()
+  toast.show(front)
+  widgets.show_floating()
+  viewport.update()
+end
+
+---@param status Status
+---@param input Input
+local function pass(status, input)
+  scene.update(status)
+  gui.begin(input, rect(0, 0, status.width, status.height), status.now)
+  if status.notices ~= notices then
+    notices = status.notices
+    toast.say(status.notice)
+  end
+  route(input)
+  lay_out()
+  gui.finish(input)
+end
+
+---Reacts to an input; with none, draws a frame.
+---@param status Status
+---@param input Input?
+---@return number wake the time by which it wants another frame
+---@return string? cursor
+---@return Rect? caret
+return function(status, input)
+  console.listen()
+  -- An input must meet the panels as the one before has left them.
+  for _ = 1, MOST_PASSES do
+    if input and gui.is_settled then break end
+    pass(status, gui.NO_INPUT)
+    if gui.is_settled then break end
+  end
+  if input then
+    pass(status, input)
+  else
+    trace.write()
+  end
+  return gui.wake, gui.cursor, gui.caret
+end

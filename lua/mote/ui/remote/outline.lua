@@ -1,0 +1,32 @@
+-- In the scene's state, as are all modules of this folder: what the interface needs in every pass.
+local core = require "mote.core"
+local mote = require "mote"
+local object = require "mote.object"
+local order = require "mote.order"
+local params = require "mote.params"
+
+local outline = {}
+
+---@class ParamOutline: Param
+---@field name string
+---@field value number
+
+---@class Outline
+---@field params ParamOutline[]
+---@field selected? ParticleName
+
+---@return Outline
+function outline.read()
+  local list, p = {}, mote.selected
+  for name, param in order.pairs(params.declared) do
+    list[#list + 1] =
+      { name = name, value = params.values[name], default = param.default, min = param.min, max = param.max }
+  end
+  return { params = list, selected = p and { group = object.state(p.group).index, id = core.particle_id(p) } }
+end
+
+---@param name string
+---@param value number
+function outline.set_param(name, value) params.proxy[name] = value end
+
+return outline

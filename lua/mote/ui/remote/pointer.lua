@@ -1,0 +1,69 @@
+-- The pointer and the keys: the scene's hooks, and particles that are picked up.
+local core = require "mote.core"
+local hooks = require "mote.hooks"
+local mote = require "mote"
+
+local pointer = {}
+
+---@param name ParticleName?
+---@return mote.Particle?
+function pointer.find(name) return name and core.find(name.group, name.id) end
+
+---@param key string
+function pointer.press_key(key) hooks.emit("key", key) end
+
+---@param point number[]
+---@param is_down boolean
+function pointer.move(point, is_down)
+  local mouse = mote.mouse
+  mouse.x, mouse.y, mouse.down = point[1], point[2], is_down
+end
+
+---@param point number[]
+---@param button integer
+function pointer.click(point, button) hooks.emit("click", point[1], point[2], button) end
+
+---@param name ParticleName?
+function pointer.select(name) mote.selected = pointer.find(name) end
+
+---@param p mote.Particle
+---@param prefix ""|"v"
+---@param vector number[]
+local function assign(p, prefix, vector)
+  p[prefix .. "x"], p[prefix .. "y"] = vector[1], vector[2]
+  if mote.world.space == "3d" then p[prefix .. "z"] = vector[3] end
+end
+
+---What a particle was before it was picked up.
+---@class Grip
+---@field pinned boolean
+---@field velocity number[]
+
+---It is pinned while it is held, so that nothing pulls it from the pointer.
+---@param name ParticleName
+---@return Grip?
+function pointer.grab(name)
+  local p = pointer.find(name)
+  if not p then return nil end
+  local grip = { pinned = p.pinned, velocity = { p.vx, p.vy, p.vz } }
+  p.pinned = true
+  return grip
+end
+
+---@param name ParticleName
+---@param point number[]
+function pointer.carry(name, point)
+  local p = pointer.find(name)
+  if p then assign(p, "", point) end
+end
+
+---@param name ParticleName
+---@param grip Grip
+function pointer.release(name, grip)
+  local p = pointer.find(name)
+  if not p then return end
+  p.pinned = grip.pinned
+  if not grip.pinned then assign(p, "v", grip.velocity) end
+end
+
+return pointer

@@ -1,0 +1,76 @@
+-- A slider for each of the scene's params.
+local clamp = require "mote.ui.clamp"
+local draw = require "mote.ui.draw"
+local field = require "mote.ui.widgets.field"
+local gui = require "mote.ui.gui"
+local panel = require "mote.ui.widgets.panel"
+local scene = require "mote.ui.scene"
+local theme = require "mote.ui.theme"
+local toast = require "mote.ui.toast"
+local widgets = require "mote.ui.widgets"
+
+local sliders = {}
+
+---Without limits, a slider runs from 0 to twice the default.
+---@param param ParamOutline
+---@return number low
+---@return number high
+local function range_of(param)
+  local default = param.default
+  local reach = default == 0 and 1 or math.abs(default)
+  local low = param.min or math.min(default, param.max or default) - reach
+  return low, param.max or math.max(default, low) + reach
+end
+
+---A round value. It is whole if the default is, and the range wide enough to take it for a count.
+---@param param ParamOutline
+---@param share number
+---@return number
+local function value_at(param, share)
+  local low, high = range_of(param)
+  if low == high then return low end
+  local unit = 10 ^ math.floor(math.log((high + 0.0 - low) / 50, 10))
+  local are_whole = math.type(param.default) == "integer" and low % 1 == 0 and high % 1 == 0
+  if are_whole and high - low >= 10 then unit = math.max(unit, 1) end
+  local value = tonumber(("%.12g"):format((low + share * (high + 0.0 - low) + unit / 2) // unit * unit))
+    or low
+  return clamp(value, low, high)
+end
+
+---@param param ParamOutline
+---@param value number
+---@return string? why
+local function set(param, value)
+  if math.type(param.default) == "integer" then value = math.tointeger(value) or value end
+  if value ~= param.value then return scene.edit("outline", "set_param", param.name, value) end
+end
+
+---@param row Rect
+---@param param ParamOutline
+---@param name_width number
+local function show(row, param, name_width)
+  local id, label = "param " .. param.name, row:left(name_width)
+  local is_changed = param.value ~= param.default
+  local touch =
+    gui.touch(id .. " default", label, is_changed and param.name .. "\nClick for the default" or param.name)
+  draw.text(label, param.name, is_changed and theme.accent or theme.text)
+  field.number(id .. " value", row:right(66), param.value, function(value) return set(param, value) end)
+  local low, high = range_of(param)
+  local share = widgets.slider(id, row, high > low and (param.value + 0.0 - low) / (high + 0.0 - low) or 0)
+  local why = share and set(param, value_at(param, share)) or touch.clicked and set(param, param.default)
+  if why then toast.warn(why) end
+end
+
+---@param column Rect
+function sliders.show(column)
+  if not panel.heading("params", column:top(theme.row - 2), "Parameters") then return end
+  local name_width = 0
+  for _, param in ipairs(scene.outline.params) do
+    name_width = clamp(math.ceil(draw.width(param.name)), name_width, 84)
+  end
+  for _, param in ipairs(scene.outline.params) do
+    show(column:top(theme.row), param, name_width)
+  end
+end
+
+return sliders

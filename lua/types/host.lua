@@ -1,0 +1,90 @@
+---@meta mote.ui.host
+-- The engine's side of lua/mote/ui: the bindings under src/script/interface. Lengths are in
+-- logical pixels, and colours are 0xrrggbbaa.
+
+---@class mote.ui.host
+local host = {}
+
+-- Drawing
+
+---Empties the overlay.
+---@type fun()
+host.begin = nil
+---@type fun(x: number, y: number, w: number, h: number)
+host.clip = nil
+---@type fun(x: number, y: number, w: number, h: number, corner: number, color: integer)
+host.box = nil
+---@type fun(x: number, y: number, w: number, h: number, corner: number, color: integer, width: number)
+host.frame = nil
+---@type fun(x1: number, y1: number, x2: number, y2: number, width: number, color: integer)
+host.line = nil
+---@type fun(x1: number, y1: number, x2: number, y2: number, x3: number, y3: number, color: integer)
+host.triangle = nil
+---The point is the middle of the line's left edge.
+---@type fun(x: number, y: number, line: string, face: string, size: number, color: integer)
+host.text = nil
+---@type fun(line: string, face: string, size: number): number
+host.measure = nil
+
+-- The camera
+
+---A particle, as the interface names one.
+---@class ParticleName
+---@field group integer
+---@field id integer
+
+---@class Pick: ParticleName
+---@field position number[]
+---@field depth number
+
+---@type fun(dx: number, dy: number)
+host.pan = nil
+---In 2D it pans.
+---@type fun(dx: number, dy: number)
+host.orbit = nil
+---@type fun(x: number, y: number, factor: number)
+host.zoom = nil
+---@type fun(from: "front"|"side"|"top"|"home")
+host.look = nil
+---@type fun(x: number, y: number, depth?: number): number[]
+host.unproject = nil
+---@type fun(x: number, y: number): Pick?
+host.pick = nil
+---@type fun(group: integer, id: integer)
+host.follow = nil
+
+-- The scene and the program
+
+---Calls a function of the module mote.ui.remote.NAME in the scene's state, which must change nothing
+---there. Gives true and a copy of its result (nil if there is no scene), or false and a message.
+---@type fun(module: string, name: string, ...: any): boolean, any
+host.ask = nil
+---The same, for a function that may change the scene.
+---@type fun(module: string, name: string, ...: any): boolean, any
+host.tell = nil
+
+---@alias Action
+---| "complete" # gives the names that could end the text, a line each, and the length that they replace
+---| "copy" # puts the text on the clipboard
+---| "dismiss" # forgets the standing problem
+---| "evaluate" # runs the text; fails with a message, or with none if it is unfinished
+---| "forget dead key"
+---| "mark undo" # before a change that can be undone
+---| "note edit" # after a change by hand
+---| "open" # the text is a scene's path
+---| "paste" # gives the clipboard's text
+---| "pause" # resumes if the number is 0
+---| "quit"
+---| "reload"
+---| "report" # the text is an error of the running scene
+---| "reset"
+---| "settle" # after anything that has changed the scene
+---| "speed" # sets it to the number
+---| "step"
+---| "transcript" # gives what has been printed since it was last asked
+---| "undo"
+
+---@type fun(name: Action, text?: string, number?: number): boolean, string?, number
+host.act = nil
+
+return host

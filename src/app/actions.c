@@ -1,0 +1,168 @@
+#include "app/actions.h"
+
+#include <SDL.h>
+
+static const Reply DONE = { .succeeded = true };
+
+static Reply answer(Actor *actor, double number)
+{
+    return (Reply){ true, bytes_text(&actor->answer), number };
+}
+
+static Reply quit(Actor *actor, const Action *action)
+{
+    (void)action;
+    actor->wants_close = true;
+    return DONE;
+}
+
+static Reply copy(Actor *actor, const Action *action)
+{
+    (void)actor;
+    return (Reply){ .succeeded = SDL_SetClipboardText(action->text) == 0 };
+}
+
+static Reply paste(Actor *actor, const Action *action)
+{
+    (void)action;
+    char *text = SDL_GetClipboardText();
+    bytes_add_text(&actor->answer, text ? text : "");
+    SDL_free(text);
+    return answer(actor, 0);
+}
+
+static Reply forget_dead_key(Actor *actor, const Action *action)
+{
+    (void)actor, (void)action;
+    SDL_StopTextInput();
+    SDL_StartTextInput();
+    return DONE;
+}
+
+static Reply read_transcript(Actor *actor, const Action *action)
+{
+    (void)action;
+    Bytes printed = actor->transcript;
+    actor->transcript = actor->answer;
+    actor->answer = printed;
+    for (size_t i = 0; i < printed.count; i++) {
+        printed.items[i] = printed.items[i] ? printed.items[i] : ' ';
+    }
+    return answer(actor, 0);
+}
+
+static Reply complete(Actor *actor, const Action *action)
+{
+    return answer(actor, (double)session_complete(actor->session, action->text, &actor->answer));
+}
+
+static Reply evaluate(Actor *actor, const Action *action)
+{
+    LineOutcome outcome = session_evaluate(actor->session, action->text, &actor->error);
+    return (Reply){ outcome == LINE_DONE, outcome == LINE_FAILED ? actor->error.message : NULL, 0 };
+}
+
+static Reply open_file(Actor *actor, const Action *action)
+{
+    session_open_file(actor->session, action->text);
+    return DONE;
+}
+
+static Reply report(Actor *actor, const Action *action)
+{
+    fail(&actor->error, "%s", action->text);
+    session_report(actor->session, &actor->error);
+    return DONE;
+}
+
+static Reply set_paused(Actor *actor, const Action *action)
+{
+    Session *session = actor->session;
+    if (session->scene) {
+        scene_controls(session->scene)->paused = action->number != 0;
+    }
+    if (session->problem.has_paused && action->number == 0) {
+        session_dismiss(session);
+    }
+    return DONE;
+}
+
+static Reply set_speed(Actor *actor, const Action *action)
+{
+    if (actor->session->scene) {
+        scene_controls(actor->session->scene)->speed = action->number;
+    }
+    return DONE;
+}
+
+static void step(Session *session)
+{
+    Error error;
+    if (session->problem.has_paused) {
+        session_dismiss(session);
+    }
+    if (session->scene) {
+        scene_controls(session->scene)->paused = true;
+        if (!session_step(session, &error)) {
+            session_report(session, &error);
+        }
+    }
+}
+
+static void settle(Session *session)
+{
+    Error error;
+    if (session->scene && !session_settle(session, &error)) {
+        session_report(session, &error);
+    }
+}
+
+static const struct {
+    const char *name;
+    bool changes_scene;
+    Reply (*perform)(Actor *actor, const Action *action);
+    void (*command)(Session *session); /* for those that need no more than that */
+} ACTIONS[] = {
+    { "complete", false, complete, NULL },
+    { "copy", false, copy, NULL },
+    { "dismiss", false, NULL, session_dismiss },
+    { "evaluate", true, evaluate, NULL },
+    { "forget dead key", false, forget_dead_key, NULL },
+    { "mark undo", false, NULL, session_mark_undo },
+    { "note edit", false, NULL, session_note_edit },
+    { "open", true, open_file, NULL },
+    { "paste", false, paste, NULL },
+    { "pause", true, set_paused, NULL },
+    { "quit", false, quit, NULL },
+    { "reload", true, NULL, session_reload },
+    { "report", true, report, NULL },
+    { "reset", true, NULL, session_reset },
+    { "settle", true, NULL, settle },
+    { "speed", false, set_speed, NULL },
+    { "step", true, NULL, step },
+    { "transcript", false, read_transcript, NULL },
+    { "undo", true, NULL, session_undo },
+};
+
+Reply actor_perform(void *context, const Action *action)
+{
+    Actor *actor = context;
+    actor->answer.count = 0;
+    for (size_t i = 0; i < COUNT_OF(ACTIONS); i++) {
+        if (strcmp(ACTIONS[i].name, action->name) == 0) {
+            actor->has_changed_scene |= ACTIONS[i].changes_scene;
+            if (ACTIONS[i].perform) {
+                return ACTIONS[i].perform(actor, action);
+            }
+            ACTIONS[i].command(actor->session);
+            return DONE;
+        }
+    }
+    return (Reply){ false, "no such action", 0 };
+}
+
+void actor_free(Actor *actor)
+{
+    ARRAY_FREE(&actor->transcript);
+    ARRAY_FREE(&actor->answer);
+}

@@ -1,0 +1,1 @@
+script_sources += files('bind_camera.c', 'bind_overlay.c', 'bridge.c', 'interface.c')
