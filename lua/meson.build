@@ -40,6 +40,8 @@ lua_modules = files(
 )
 subdir('mote/pairs')
 
+subdir('mote/ui')
+
 embed = executable('embed', '../scripts/embed.c', native: true)
 embedded_modules = custom_target(
   'embedded_modules',

@@ -1,6 +1,8 @@
 app_sources = files(
+  'actions.c',
   'display.c',
   'headless.c',
+  'input.c',
   'interrupt.c',
   'main.c',
   'options.c',

@@ -17,6 +17,7 @@ script_sources = files(
   'spawn_spec.c',
 )
 subdir('compiler')
+subdir('interface')
 subdir('pairs')
 
 script = static_library('script', script_sources, embedded_modules, dependencies: [view_dep, lua_dep])

@@ -9,6 +9,7 @@ view = static_library(
     'font.c',
     'mask.c',
     'outline.c',
+    'overlay.c',
     'pick.c',
     'png.c',
     'renderer.c',
