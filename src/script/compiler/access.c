@@ -167,7 +167,7 @@ void set_entry(Compiler *c, Value holder, Value key, Value value)
     Entry *entry = find_entry(object, fixed);
     if (!entry) {
         entry = allocate(c, 1, sizeof *entry);
-        *entry = (Entry){ fixed, cell_new(c, value_nil()), object->entries };
+        *entry = (Entry){ fixed, cell_new(c, value_nil(), object), object->entries };
         object->entries = entry;
     }
     cell_set(c, entry->cell, value);

@@ -44,39 +44,40 @@ Value need_integer(Compiler *c, Value value)
     return settle_integer(c, value_integer(number, INFINITY));
 }
 
-static Node whole_power(Compiler *c, Node base, int exponent)
+/* Of an exponent that is a multiple of 1/2, up to LARGEST_MULTIPLIED_POWER in size. */
+static Node multiplied_power(Compiler *c, Node base, Node exponent)
 {
-    if (exponent < 2) {
-        return exponent == 1 ? base : constant(c, 1);
+    Node size = op1(c, OP_ABS, exponent), whole = op1(c, OP_FLOOR, size);
+    Node has_half = op2(c, OP_LESS, whole, size);
+    /* pow takes -0 and -infinity as it does +0 and +infinity; sqrt does not. */
+    Node is_lowest = op2(c, OP_EQUAL, base, constant(c, -INFINITY));
+    Node plain = choose(c, is_lowest, constant(c, INFINITY), op2(c, OP_ADD, base, IR_ZERO));
+    base = choose(c, has_half, plain, base);
+    Node square = op2(c, OP_MUL, base, base), result = constant(c, 1);
+    Node powers[LARGEST_MULTIPLIED_POWER] = { base, square, op2(c, OP_MUL, square, base),
+                                              op2(c, OP_MUL, square, square) };
+    for (int i = 0; i < LARGEST_MULTIPLIED_POWER; i++) {
+        result = choose(c, op2(c, OP_EQUAL, whole, constant(c, i + 1)), powers[i], result);
     }
-    Node half = whole_power(c, base, exponent / 2), square = op2(c, OP_MUL, half, half);
-    return exponent % 2 ? op2(c, OP_MUL, square, base) : square;
+    result = choose(c, has_half, op2(c, OP_MUL, result, op1(c, OP_SQRT, plain)), result);
+    return choose(c, op2(c, OP_LESS, exponent, IR_ZERO), op2(c, OP_DIV, constant(c, 1), result),
+                  result);
 }
 
-/* Lua squares by multiplying. Other small powers done so are within a few ulp of pow. */
+/* Lua squares by multiplying. Other small powers done so are within a few ulp of pow. The method
+ * follows from the exponent's value alone, so the bits do not depend on how a loop is compiled. */
 static Node power(Compiler *c, Node base, Node exponent)
 {
-    Node general = op2(c, OP_POW, base, exponent), square = op2(c, OP_MUL, base, base);
-    Node is_square = ir_pin(&c->ir, op2(c, OP_EQUAL, exponent, constant(c, 2)));
-    if (ir_rate(&c->ir, exponent) == RATE_LANE) {
-        return choose(c, is_square, square, general);
-    }
     Node twice = op2(c, OP_ADD, exponent, exponent);
     Node is_small =
         op2(c, OP_LESS_EQUAL, op1(c, OP_ABS, exponent), constant(c, LARGEST_MULTIPLIED_POWER));
-    Node is_simple = both(c, is_small, op2(c, OP_EQUAL, op1(c, OP_FLOOR, twice), twice));
-    if (ir_pin(&c->ir, is_simple) == IR_FALSE) {
+    Node is_simple =
+        ir_pin(&c->ir, both(c, is_small, op2(c, OP_EQUAL, op1(c, OP_FLOOR, twice), twice)));
+    Node general = op2(c, OP_POW, base, exponent);
+    if (is_simple == IR_FALSE) {
         return general;
     }
-    double value = ir_value(&c->ir, ir_pin(&c->ir, exponent));
-    Node result = whole_power(c, base, (int)fabs(value));
-    if (value != floor(value)) {
-        /* pow takes -0 and -infinity as it does +0 and +infinity; sqrt does not. */
-        Node is_lowest = op2(c, OP_EQUAL, base, constant(c, -INFINITY));
-        Node plain = choose(c, is_lowest, constant(c, INFINITY), op2(c, OP_ADD, base, IR_ZERO));
-        result = op2(c, OP_MUL, whole_power(c, plain, (int)fabs(value)), op1(c, OP_SQRT, plain));
-    }
-    return value < 0 ? op2(c, OP_DIV, constant(c, 1), result) : result;
+    return choose(c, is_simple, multiplied_power(c, base, ir_pin(&c->ir, exponent)), general);
 }
 
 static Value bitwise(Compiler *c, Opcode opcode, Value a, Value b)

@@ -223,17 +223,24 @@ static int compile_ipairs(Compiler *c, Arguments arguments)
     return 3;
 }
 
+/* Where lists differ in length, the shorter are padded with nil, as missing results are. */
 static int compile_unpack(Compiler *c, Arguments arguments)
 {
     Value list = argument(arguments, 0);
-    Node length = ir_pin(&c->ir, need_number(c, get_length(c, list)));
-    if (arguments.count != 1 || ir_rate(&c->ir, length) == RATE_LANE ||
-        ir_value(&c->ir, length) > BUILTIN_RESULTS) {
-        refuse(c, "unpacks more than one short list");
+    Node length = need_number(c, get_length(c, list));
+    int count = 0;
+    for (size_t i = 0; list.objects && i < list.objects->count; i++) {
+        Node each = get_length(c, value_object(list.objects->items[i])).number;
+        double known = ir_value(&c->ir, ir_pin(&c->ir, each));
+        if (arguments.count != 1 || known > BUILTIN_RESULTS) {
+            refuse(c, "unpacks a range, or more than %d values", BUILTIN_RESULTS);
+        }
+        count = known > count ? (int)known : count;
     }
-    int count = (int)ir_value(&c->ir, length);
     for (int i = 0; i < count; i++) {
-        arguments.values[i] = get_entry(c, list, value_whole(c, i + 1));
+        Node is_within = ir_pin(&c->ir, op2(c, OP_LESS, constant(c, i), length));
+        arguments.values[i] =
+            value_select(c, is_within, get_entry(c, list, value_whole(c, i + 1)), value_nil());
     }
     return count;
 }

@@ -90,14 +90,25 @@ static void read_lines(Reader *reader, Proto *proto, int line)
     }
 }
 
-static void skip_names(Reader *reader, int numbers_each)
+static void skip_string(Reader *reader)
 {
+    size_t size = read_size(reader);
+    reader->at += size > 0 ? size - 1 : 0;
+}
+
+/* Each local has its name and the range of instructions in which it is in scope. */
+static void read_locals(Reader *reader, Proto *proto)
+{
+    size_t length = (size_t)proto->code_length + 1;
+    int *counts = proto->local_counts = take(reader, length, sizeof *counts);
+    memset(counts, 0, length * sizeof *counts);
     for (size_t left = read_size(reader); left > 0; left--) {
-        size_t size = read_size(reader);
-        reader->at += size > 0 ? size - 1 : 0;
-        for (int i = 0; i < numbers_each; i++) {
-            read_size(reader);
-        }
+        skip_string(reader);
+        counts[read_size(reader)]++;
+        counts[read_size(reader)]--;
+    }
+    for (size_t pc = 1; pc < length; pc++) {
+        counts[pc] += counts[pc - 1];
     }
 }
 
@@ -137,8 +148,10 @@ static void read_proto(Reader *reader, Proto *proto, const char *parent_source)
     }
 
     read_lines(reader, proto, first_line);
-    skip_names(reader, 2);
-    skip_names(reader, 0);
+    read_locals(reader, proto);
+    for (size_t upvalue_names = read_size(reader); upvalue_names > 0; upvalue_names--) {
+        skip_string(reader);
+    }
 }
 
 static int measure(lua_State *L, const void *bytes, size_t size, void *total)

@@ -66,6 +66,7 @@ typedef struct Proto {
     int code_length, capture_count;
     uint32_t *code;
     int *lines;
+    int *local_counts; /* at the start of a statement, the registers in use */
     Constant *constants;
     Capture *captures;
     struct Proto *children;

@@ -5,7 +5,9 @@
 
 enum {
     MOST_OUTPUTS = OUTPUT_FIRST_RESULT + RULE_MAX_RESULTS + FIELD_STORED_LIMIT,
-    STACK_NEEDED = 16
+    STACK_NEEDED = 16,
+    /* What a function that keeps being refused may cost for each step, in instructions. */
+    EFFORT_PER_STEP = 2000,
 };
 
 typedef struct {
@@ -22,8 +24,8 @@ static void push(Compiler *c, Value value)
 static void call_with_arguments(Compiler *c)
 {
     const RoleInfo *role = role_info(c->rule->role);
-    cell_new(c, value_float(IR_ZERO));
-    cell_new(c, value_boolean(IR_FALSE));
+    cell_new(c, value_float(IR_ZERO), NULL);
+    cell_new(c, value_boolean(IR_FALSE), NULL);
     c->path = path_new(c);
     lua_pushvalue(c->L, STACK_FUNCTION);
     push(c, value_object(object_intern(c)));
@@ -117,19 +119,66 @@ static int translate(lua_State *L)
         job->outputs[OUTPUT_KILL] = cell_get(c, CELL_KILLED).is_true;
         job->outputs[OUTPUT_TRAP] = c->trap;
     }
-    if (!c->path || c->path->mask == IR_FALSE || c->trap == IR_TRUE) {
+    if (!c->path || c->path->mask == IR_FALSE || c->path->is_doomed || c->trap == IR_TRUE) {
         memcpy(c->result->reason, c->last_trap, REASON_LENGTH);
         c->result->refused = true;
     }
     return 0;
 }
 
+/* The stack ends as `translate` wants it to begin. False, with the error above, if it raises. */
+static bool attempt(Job *job, bool may_roll)
+{
+    Compiler *c = &job->compiler;
+    c->may_roll = may_roll;
+    c->frame = NULL;
+    c->cells.count = c->rule->writes.count = 0;
+    memset(c->field_cells, 0, sizeof c->field_cells);
+    c->trap = IR_FALSE;
+    c->last_trap[0] = '\0';
+    c->is_exhausted = c->result->refused = false;
+    lua_pushcfunction(c->L, translate);
+    for (int i = 0; i < STACK_FUNCTION; i++) {
+        lua_pushvalue(c->L, -STACK_FUNCTION - 1);
+    }
+    lua_pushlightuserdata(c->L, job);
+    if (lua_pcall(c->L, STACK_FUNCTION + 1, 0, 0) != LUA_OK) {
+        if (!c->result->refused) {
+            return false;
+        }
+        lua_pop(c->L, 1);
+    }
+    if (c->result->refused) {
+        ir_forget_loops(&c->ir, (IrMark){ 0 });
+    }
+    return true;
+}
+
+/* Some code compiles only while a loop's counter is known, such as filling a new table. Both
+ * attempts share their samples, as the verdict rests on both. */
+static bool attempt_both_ways(Job *job)
+{
+    Compiler *c = &job->compiler;
+    if (!attempt(job, true)) {
+        return false;
+    }
+    if (!c->result->refused || !c->has_rolled) {
+        return true;
+    }
+    char first_reason[REASON_LENGTH];
+    memcpy(first_reason, c->result->reason, REASON_LENGTH);
+    bool done = attempt(job, false);
+    if (c->is_exhausted) {
+        memcpy(c->result->reason, first_reason, REASON_LENGTH);
+    }
+    return done;
+}
+
 void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *compiled)
 {
     int function = lua_gettop(L);
+    luaL_checkstack(L, STACK_NEEDED, NULL);
     lua_newtable(L);
-    lua_pushcfunction(L, translate);
-    lua_pushvalue(L, -2);
     lua_newtable(L);
     lua_newtable(L);
     lua_pushvalue(L, function);
@@ -137,14 +186,17 @@ void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *co
     Job job = { .compiler = { .L = L, .rule = rule, .group = group, .result = compiled } };
     Compiler *c = &job.compiler;
     ir_init(&c->ir);
-    lua_pushlightuserdata(L, &job);
-    bool failed = lua_pcall(L, STACK_FUNCTION + 1, 0, 0) != LUA_OK && !compiled->refused;
+    bool failed = !attempt_both_ways(&job);
     if (!failed) {
         compiled->kernel =
             kernel_create(&c->ir, job.outputs, compiled->refused ? 0 : job.output_count);
     }
+    if (compiled->refused) {
+        compiled->samples.rest_start = group->world->steps;
+        compiled->samples.rest_steps = (uint64_t)(c->instructions / EFFORT_PER_STEP);
+    }
     paths_free(c);
-    ARRAY_FREE(&c->initial_cells);
+    ARRAY_FREE(&c->cells);
     ARRAY_FREE(&c->input_nodes);
     arena_free(&c->arena);
     ir_free(&c->ir);
@@ -154,6 +206,6 @@ void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *co
     if (!compiled->kernel) {
         luaL_error(L, "out of memory");
     }
-    lua_copy(L, function + 1, function);
+    lua_copy(L, function + STACK_ANCHORS, function);
     lua_settop(L, function);
 }

@@ -2,7 +2,8 @@
  *
  * It executes bytecode over symbolic values. A condition that is the same for all particles is
  * decided on the spot, under a guard; any other splits the path in two, each with a mask of its
- * lanes, and paths that meet again are merged with selects. Loops are unrolled and calls inlined.
+ * lanes, and paths that meet again are merged with selects. Calls are inlined. Short loops are
+ * unrolled, and the others rolled: they stay loops in the kernel.
  *
  * What a kernel cannot do is handled in one of two ways. A trap sends only the lanes that get
  * there to the interpreter, and suits errors and rare cases. A refusal gives up the whole
@@ -96,8 +97,14 @@ struct Object {
  * entries of tables that the compiled code makes. */
 enum { CELL_RANDOM_CALLS, CELL_KILLED };
 
+typedef struct {
+    Value initial;
+    int owner; /* the serial of its table, or 0 */
+} Cell;
+
 typedef struct Path {
-    Node mask; /* IR_FALSE once all its lanes have trapped */
+    Node mask;      /* IR_FALSE once all its lanes have trapped */
+    bool is_doomed; /* they have, but it is followed to find side effects */
     ARRAY(Value) stack;
     ARRAY(Value) cells; /* those beyond the count are as they started */
     struct Path *next_made, *next_spare;
@@ -127,20 +134,26 @@ struct Compiler {
     Path *path;
     Frame *frame;
     Path *made_paths, *spare_paths;
-    ARRAY(Value) initial_cells;
+    ARRAY(Cell) cells;
     size_t field_cells[FIELD_STORED_LIMIT]; /* 0 for fields that are never written */
     ARRAY(Node) input_nodes;
     int object_count;
     long instructions;
+    bool may_roll, has_rolled;
+    bool is_exhausted; /* the refusal is only for length */
 
     Node trap;
     char last_trap[REASON_LENGTH]; /* why a whole path last trapped */
 };
 
 /* context.c */
+/* Writes a reason, with the innermost line that the user wrote. */
+void describe(const Compiler *c, char *text, const char *why);
 _Noreturn void refuse(Compiler *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Traps the lanes of the present path for which the condition holds. */
 void trap(Compiler *c, Node condition, const char *why);
+/* Traps all its lanes at something that is no error, and so may lead on to a side effect. */
+void doom(Compiler *c, const char *why);
 void need_memory(Compiler *c, bool has_memory);
 void *allocate(Compiler *c, size_t count, size_t size);
 Node input(Compiler *c, InputSource source, int index);
@@ -194,6 +207,9 @@ Value value_text(Compiler *c, const char *text, size_t length);
 Value value_select(Compiler *c, Node mask, Value yes, Value no);
 Node value_truth(Compiler *c, Value value);
 Node value_equal(Compiler *c, Value a, Value b);
+/* The same value, with a set that is `set` or else begins with it. `which` serves where it has no
+ * object. */
+Value value_among(Compiler *c, Value value, ObjectSet *set, Node which);
 /* The lanes in which the value is member `i` of its set. */
 Node value_is_member(Compiler *c, Value value, size_t i);
 /* A number for each object that tells it from all others; for a particle, its id. */
@@ -208,7 +224,8 @@ Path *path_fork(Compiler *c, Node mask);
 Path *path_merge(Compiler *c, Path *a, Path *b);
 void path_resize(Compiler *c, size_t count, Value filler);
 void paths_free(Compiler *c);
-size_t cell_new(Compiler *c, Value initial);
+size_t cell_new(Compiler *c, Value initial, const Object *owner);
+Value cell_on(const Compiler *c, const Path *path, size_t cell);
 Value cell_get(const Compiler *c, size_t cell);
 void cell_set(Compiler *c, size_t cell, Value value);
 
@@ -250,7 +267,7 @@ Node loop_advance(Compiler *c, Value *registers);
  * from there on. The present path is replaced, with NULL if no lane returns. */
 void call(Compiler *c, size_t function);
 
-/* execute.c: runs the present frame, in the same way */
+/* walk.c: runs the present frame, in the same way */
 void execute(Compiler *c);
 
 /* closure.c */

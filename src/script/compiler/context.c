@@ -5,8 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* The innermost line that the user wrote. */
-static void describe(const Compiler *c, char *text, const char *why)
+void describe(const Compiler *c, char *text, const char *why)
 {
     for (const Frame *frame = c->frame; frame; frame = frame->caller) {
         if (frame->proto->source[0] == '@') {
@@ -37,9 +36,19 @@ void trap(Compiler *c, Node condition, const char *why)
     Node lanes = both(c, c->path->mask, condition);
     c->trap = either(c, c->trap, lanes);
     if (lanes != IR_FALSE && lanes == c->path->mask) {
-        describe(c, c->last_trap, why);
+        if (!c->path->is_doomed) {
+            describe(c, c->last_trap, why);
+        }
         c->path->mask = IR_FALSE;
     }
+}
+
+void doom(Compiler *c, const char *why)
+{
+    Node mask = c->path->mask;
+    trap(c, IR_TRUE, why);
+    c->path->mask = mask;
+    c->path->is_doomed = true;
 }
 
 void need_memory(Compiler *c, bool has_memory)

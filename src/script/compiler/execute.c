@@ -1,17 +1,5 @@
-/* Walks a function's bytecode.
- *
- * Paths wait at the instruction that they go to next, and the one at the lowest address always
- * runs first. So the arms of a branch have merged before anything after them runs, and a loop's
- * body is done before its next round. */
-#include "script/compiler/compiler.h"
-
-enum { MOST_INSTRUCTIONS = 1000000, MOST_NODES = 300000 };
-
-typedef struct {
-    Path **waiting; /* for each instruction */
-    int lowest;     /* none waits before this one */
-    Path *returned;
-} Walk;
+/* What each instruction means. */
+#include "script/compiler/walk.h"
 
 static Value *reg(const Compiler *c, int index)
 {
@@ -40,35 +28,9 @@ static Value constant_at(Compiler *c, int index)
     }
 }
 
-static Decoded instruction_at(const Compiler *c, int pc)
-{
-    return bytecode_decode(c->frame->proto->code[pc]);
-}
-
-/* A loop may jump back from several places. All go by way of the last, so that each round runs
- * once, not once for every way of getting there. */
-static int by_last_jump(const Compiler *c, int target)
-{
-    for (int pc = c->frame->proto->code_length - 1; target <= c->frame->pc && pc > c->frame->pc + 1;
-         pc--) {
-        Decoded jump = instruction_at(c, pc);
-        if (jump.opcode == BC_JMP && pc + 1 + jump.jump == target) {
-            return pc;
-        }
-    }
-    return target;
-}
-
-static void send(Compiler *c, Walk *walk, Path *path, int target)
-{
-    target = by_last_jump(c, target);
-    walk->waiting[target] = path_merge(c, walk->waiting[target], path);
-    walk->lowest = target < walk->lowest ? target : walk->lowest;
-}
-
 static void go_to(Compiler *c, Walk *walk, int target)
 {
-    send(c, walk, c->path, target);
+    walk_send(c, walk, c->path, target);
     c->path = NULL;
 }
 
@@ -91,7 +53,7 @@ static Path *split(Compiler *c, Node condition)
 
 static void branch(Compiler *c, Walk *walk, Node condition, int target)
 {
-    send(c, walk, split(c, condition), target);
+    walk_send(c, walk, split(c, condition), target);
 }
 
 /* A test runs the jump that follows it, or else skips that. */
@@ -103,7 +65,7 @@ static void test(Compiler *c, Walk *walk, Decoded in, Node holds)
         Value *registers = jumping->stack.items + c->frame->base;
         registers[in.a] = registers[in.b];
     }
-    send(c, walk, jumping, pc + 2 + instruction_at(c, pc + 1).jump);
+    walk_send(c, walk, jumping, pc + 2 + instruction_at(c, pc + 1).jump);
     go_to(c, walk, pc + 2);
 }
 
@@ -251,8 +213,8 @@ static Value compute(Compiler *c, Decoded in)
         return closure_new(c, &c->frame->proto->children[in.bx]);
     case BC_CONCAT:
         /* Under a branch this is nearly always the message of an error. */
-        trap(c, IR_TRUE, "joins strings");
-        return value_nil();
+        doom(c, "joins strings");
+        return value_text(c, "", 0);
     default:
         if (in.opcode < BC_ADDI || in.opcode > BC_SHR) {
             refuse(c, "has a to-be-closed variable");
@@ -340,8 +302,9 @@ static void repeat_generic_loop(Compiler *c, Walk *walk, Decoded in)
     branch(c, walk, goes_on, c->frame->pc + 1 - in.bx);
 }
 
-static void step(Compiler *c, Walk *walk, Decoded in)
+void execute_instruction(Compiler *c, Walk *walk)
 {
+    Decoded in = instruction_at(c, c->frame->pc);
     int next = c->frame->pc + 1;
     switch (in.opcode) {
     case BC_LFALSESKIP:
@@ -377,29 +340,4 @@ static void step(Compiler *c, Walk *walk, Decoded in)
         act(c, in);
     }
     go_to(c, walk, next);
-}
-
-void execute(Compiler *c)
-{
-    Frame *frame = c->frame;
-    int length = frame->proto->code_length;
-    Walk walk = { .waiting = allocate(c, (size_t)length + 2, sizeof(Path *)) };
-    walk.waiting[0] = c->path;
-    while (walk.lowest < length) {
-        c->path = walk.waiting[walk.lowest];
-        if (!c->path) {
-            walk.lowest++;
-            continue;
-        }
-        frame->pc = walk.lowest;
-        walk.waiting[frame->pc] = NULL;
-        need_memory(c, !c->ir.out_of_memory);
-        if (++c->instructions > MOST_INSTRUCTIONS || c->ir.nodes.count > MOST_NODES) {
-            refuse(
-                c,
-                "has a loop that is too long, or that ends at a different round for each particle");
-        }
-        step(c, &walk, instruction_at(c, frame->pc));
-    }
-    c->path = walk.returned;
 }

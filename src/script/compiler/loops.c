@@ -1,94 +1,97 @@
-/* Numeric `for` loops, which are unrolled. The loop's hidden registers hold the counter, the
- * limit and the step; the fourth is the visible variable. */
-#include "script/compiler/compiler.h"
+/* Numeric `for`, and the choice between unrolling a loop and rolling it. Both give the same bits.
+ * Unrolled code is faster and knows its counter, but must be compiled again when its length
+ * changes, so only short loops are unrolled. */
+#include "script/compiler/walk.h"
 
-enum { COUNTER, LIMIT, STEP, VARIABLE, DEEPEST_LIMIT = 12 };
+/* A numeric loop's three hidden registers, and its visible variable. */
+enum { COUNTER, LIMIT, STEP, VARIABLE };
 
-static const char UNEVEN[] = "has a loop whose bounds differ between particles";
+enum {
+    MOST_ROUNDS = 32,
+    /* Unrolled, what is the same for all particles is computed once a step, not once a block. */
+    MOST_UNIFORM_ROUNDS = 256,
+    MOST_UNROLLED_INSTRUCTIONS = 4000,
+    MOST_UNEVEN_ROUNDS = 64, /* when rolling has failed */
+};
 
-/* The same expression at one instant of the step, if it depends on the time and nothing else
- * that is per lane. */
-static Node at_instant(Compiler *c, Node node, Node time, int depth)
-{
-    if (ir_rate(&c->ir, node) != RATE_LANE) {
-        return node;
-    }
-    IrNode described = c->ir.nodes.items[node];
-    int time_argument = role_info(c->rule->role)->time_argument;
-    if (time_argument >= 0 && node == input(c, INPUT_NUMBER, time_argument)) {
-        return time;
-    }
-    if (described.kind != NODE_OP || depth == DEEPEST_LIMIT) {
-        refuse(c, UNEVEN);
-    }
-    for (int i = 0; i < op_operand_count(described.op); i++) {
-        described.operands[i] = at_instant(c, described.operands[i], time, depth + 1);
-    }
-    return ir_op3(&c->ir, described.op, described.operands[0], described.operands[1],
-                  described.operands[2]);
-}
-
-static Node reaches(Compiler *c, const Value *registers, Node limit)
-{
-    Node counter = registers[COUNTER].number;
-    bool rising = ir_value(&c->ir, registers[STEP].number) > 0;
-    return rising ? op2(c, OP_LESS_EQUAL, counter, limit) : op2(c, OP_LESS_EQUAL, limit, counter);
-}
-
-/* A limit that follows the time is unrolled as far as it gets at either end of the step. */
 static Node enter(Compiler *c, Value *registers)
 {
-    Node limit = registers[LIMIT].number, goes_on = reaches(c, registers, limit);
+    Node counter = registers[COUNTER].number, limit = registers[LIMIT].number;
+    Node rises = ir_pin(&c->ir, op2(c, OP_LESS, IR_ZERO, registers[STEP].number));
     registers[VARIABLE] = registers[COUNTER];
-    if (ir_rate(&c->ir, limit) != RATE_LANE) {
-        return goes_on;
-    }
-    Node expected = IR_FALSE;
-    for (int end = 0; end < 2; end++) {
-        Node time = read_sample(c, (Sample){ .kind = SAMPLE_TIME, .index = end }).number;
-        expected = either(c, expected, reaches(c, registers, at_instant(c, limit, time, 0)));
-    }
-    if (ir_pin(&c->ir, expected) == IR_TRUE) {
-        return goes_on;
-    }
-    trap(c, goes_on, UNEVEN);
-    return IR_FALSE;
-}
-
-static Value fixed_number(Compiler *c, Value value, bool is_integer)
-{
-    Node number = ir_pin(&c->ir, need_number(c, value));
-    if (ir_rate(&c->ir, number) == RATE_LANE) {
-        refuse(c, UNEVEN);
-    }
-    return is_integer ? value_integer(number, fabs(ir_value(&c->ir, number))) : value_float(number);
+    return choose(c, rises, op2(c, OP_LESS_EQUAL, counter, limit),
+                  op2(c, OP_LESS_EQUAL, limit, counter));
 }
 
 Node loop_prepare(Compiler *c, Value *registers)
 {
-    Node is_integer =
-        ir_pin(&c->ir, both(c, registers[COUNTER].is_integer, registers[STEP].is_integer));
-    if (ir_rate(&c->ir, is_integer) == RATE_LANE) {
-        refuse(c, UNEVEN);
-    }
-    registers[COUNTER] = fixed_number(c, registers[COUNTER], is_integer == IR_TRUE);
-    registers[STEP] = fixed_number(c, registers[STEP], is_integer == IR_TRUE);
-    registers[LIMIT] = value_float(need_number(c, registers[LIMIT]));
-    /* Lua enters a float loop once when a bound is NaN; the interpreter can have that. */
+    Node is_integer = both(c, registers[COUNTER].is_integer, registers[STEP].is_integer);
     for (int i = COUNTER; i <= STEP; i++) {
-        trap(c,
-             ir_pin(&c->ir, unless(c, op2(c, OP_EQUAL, registers[i].number, registers[i].number))),
-             "has a loop over NaN");
+        Node number = need_number(c, registers[i]);
+        registers[i] = value_integer(number, registers[i].bound);
+        registers[i].is_integer = is_integer;
+        /* Lua enters a float loop once when a bound is NaN; the interpreter can have that. */
+        trap(c, ir_pin(&c->ir, unless(c, op2(c, OP_EQUAL, number, number))), "has a loop over NaN");
     }
-    trap(c, op2(c, OP_EQUAL, registers[STEP].number, IR_ZERO), "has a loop with a step of zero");
+    registers[LIMIT] = value_float(registers[LIMIT].number);
+    trap(c, ir_pin(&c->ir, op2(c, OP_EQUAL, registers[STEP].number, IR_ZERO)),
+         "has a loop with a step of zero");
     return enter(c, registers);
 }
 
 Node loop_advance(Compiler *c, Value *registers)
 {
-    if (ir_rate(&c->ir, registers[COUNTER].number) == RATE_LANE) {
-        refuse(c, UNEVEN);
-    }
     registers[COUNTER] = arithmetic(c, BC_ADD, registers[COUNTER], registers[STEP]);
     return enter(c, registers);
+}
+
+static bool has_lane_nodes(const Compiler *c, size_t from)
+{
+    for (size_t node = from; node < c->ir.nodes.count; node++) {
+        if (ir_rate(&c->ir, (Node)node) == RATE_LANE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether lanes leave at different rounds, with no end in sight that holds for all. */
+static bool is_uneven(const Compiler *c, Opcode opcode, const Rounds *rounds, const Path *path)
+{
+    if (opcode == BC_JMP) {
+        return rounds->count > 0 && path->mask != rounds->mask;
+    }
+    /* A `for` has just split off the lanes that are done, unless all go on. */
+    return c->path != NULL;
+}
+
+bool loop_should_roll(Compiler *c, Rounds *rounds, const Path *path)
+{
+    Decoded in = instruction_at(c, c->frame->pc);
+    bool uneven = is_uneven(c, in.opcode, rounds, path);
+    Rounds before = *rounds;
+    *rounds = (Rounds){ before.count + 1, before.count ? before.first_instruction : c->instructions,
+                        c->ir.nodes.count, path->mask };
+    if (!c->may_roll) {
+        c->is_exhausted = uneven && before.count > MOST_UNEVEN_ROUNDS;
+        if (c->is_exhausted) {
+            refuse(c, "has a loop that ends at a different round for each particle");
+        }
+        return false;
+    }
+    if (uneven || before.count == 0) {
+        return uneven;
+    }
+    int most = has_lane_nodes(c, before.nodes) ? MOST_ROUNDS : MOST_UNIFORM_ROUNDS;
+    if (before.count >= most ||
+        c->instructions - before.first_instruction > MOST_UNROLLED_INSTRUCTIONS) {
+        return true;
+    }
+    if (in.opcode != BC_FORLOOP) {
+        return false;
+    }
+    const Value *registers = path->stack.items + c->frame->base + in.a;
+    Node left = op2(c, OP_DIV, op2(c, OP_SUB, registers[LIMIT].number, registers[COUNTER].number),
+                    registers[STEP].number);
+    return ir_pin(&c->ir, op2(c, OP_LESS, constant(c, most), left)) != IR_FALSE;
 }

@@ -12,6 +12,7 @@ Path *path_new(Compiler *c)
         c->made_paths = path;
     }
     path->mask = IR_TRUE;
+    path->is_doomed = false;
     path->stack.count = path->cells.count = 0;
     return path;
 }
@@ -21,6 +22,7 @@ Path *path_fork(Compiler *c, Node mask)
     const Path *from = c->path;
     Path *path = path_new(c);
     path->mask = both(c, from->mask, mask);
+    path->is_doomed = from->is_doomed;
     for (size_t i = 0; i < from->stack.count; i++) {
         need_memory(c, ARRAY_PUSH(&path->stack, from->stack.items[i]));
     }
@@ -37,15 +39,15 @@ static Path *recycle(Compiler *c, Path *path)
     return NULL;
 }
 
-static Value cell_on(const Compiler *c, const Path *path, size_t cell)
+Value cell_on(const Compiler *c, const Path *path, size_t cell)
 {
-    return cell < path->cells.count ? path->cells.items[cell] : c->initial_cells.items[cell];
+    return cell < path->cells.count ? path->cells.items[cell] : c->cells.items[cell].initial;
 }
 
 static void extend_cells(Compiler *c, Path *path, size_t count)
 {
     while (path->cells.count < count) {
-        Value initial = c->initial_cells.items[path->cells.count];
+        Value initial = c->cells.items[path->cells.count].initial;
         need_memory(c, ARRAY_PUSH(&path->cells, initial));
     }
 }
@@ -86,6 +88,7 @@ Path *path_merge(Compiler *c, Path *a, Path *b)
         a->cells.items[i] = value_select(c, in_a, a->cells.items[i], cell_on(c, b, i));
     }
     a->mask = either(c, a->mask, b->mask);
+    a->is_doomed &= b->is_doomed;
     recycle(c, b);
     return a;
 }
@@ -106,14 +109,14 @@ void paths_free(Compiler *c)
     }
 }
 
-size_t cell_new(Compiler *c, Value initial)
+size_t cell_new(Compiler *c, Value initial, const Object *owner)
 {
     enum { MOST_CELLS = 4096 };
-    if (c->initial_cells.count == MOST_CELLS) {
+    if (c->cells.count == MOST_CELLS) {
         refuse(c, "makes too many tables");
     }
-    need_memory(c, ARRAY_PUSH(&c->initial_cells, initial));
-    return c->initial_cells.count - 1;
+    need_memory(c, ARRAY_PUSH(&c->cells, (Cell){ initial, owner ? owner->serial : 0 }));
+    return c->cells.count - 1;
 }
 
 Value cell_get(const Compiler *c, size_t cell)

@@ -115,12 +115,6 @@ static Found read(lua_State *L, int holder, Sample *sample, bool *follows_world)
     case SAMPLE_SPAN:
         sample->span = read_span(L, holder);
         return FOUND_NIL;
-    case SAMPLE_TIME: {
-        const World *world = scene_of(L)->world;
-        lua_pushnumber(L, world_time_at(world, world->steps + (uint64_t)sample->index));
-        *follows_world = true;
-        return FOUND_OBJECT;
-    }
     default:
         return read_entry(L, holder, follows_world);
     }
@@ -159,6 +153,9 @@ static bool still_holds(lua_State *L, int anchors, const Sample *then, const Sam
 
 bool samples_refresh(lua_State *L, int anchors, Samples *samples, Kernel *kernel)
 {
+    if (scene_of(L)->world->steps - samples->rest_start < samples->rest_steps) {
+        return true;
+    }
     int top = lua_gettop(L);
     for (size_t i = 0; i < samples->list.count; i++) {
         Sample *sample = &samples->list.items[i], now = *sample;

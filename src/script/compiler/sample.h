@@ -17,7 +17,6 @@ typedef enum {
     SAMPLE_ELEMENT, /* the holder's entry number `index` */
     SAMPLE_LENGTH,
     SAMPLE_SPAN, /* the holder's least and greatest integer key */
-    SAMPLE_TIME, /* at the step's start, or with an `index` of 1 at its end */
 } SampleKind;
 
 typedef enum {
@@ -55,6 +54,8 @@ typedef struct {
     ARRAY(Sample) list;
     /* Some can change although no script has run: the time, or a particle's field. */
     bool follow_world;
+    /* A refusal that took long to reach stands for some steps, whatever changes. */
+    uint64_t rest_start, rest_steps;
 } Samples;
 
 /* Fills in what is found now, and pushes the value. */

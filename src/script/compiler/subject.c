@@ -118,7 +118,7 @@ Value subject_get(Compiler *c, InputSource subject, const Object *key)
 void subject_write(Compiler *c, Field field, Node number)
 {
     if (!c->field_cells[field]) {
-        c->field_cells[field] = cell_new(c, value_float(input(c, INPUT_FIELD, (int)field)));
+        c->field_cells[field] = cell_new(c, value_float(input(c, INPUT_FIELD, (int)field)), NULL);
     }
     cell_set(c, c->field_cells[field], value_float(number));
 }

@@ -4,7 +4,7 @@
 
 #include <lauxlib.h>
 
-enum { MOST_ALTERNATIVES = 4096 };
+enum { MOST_ALTERNATIVES = 65536 };
 
 Value value_nil(void)
 {
@@ -44,6 +44,47 @@ Value value_text(Compiler *c, const char *text, size_t length)
     return value_object(object_intern(c));
 }
 
+/* A copy, with room for more. */
+static ObjectSet *extend_set(Compiler *c, const ObjectSet *from, size_t more)
+{
+    if (from->count + more > MOST_ALTERNATIVES) {
+        refuse(c, "chooses among too many tables");
+    }
+    ObjectSet *set = allocate(c, 1, sizeof *set);
+    set->count = from->count + more;
+    set->items = allocate(c, set->count, sizeof(Object *));
+    memcpy(set->items, from->items, from->count * sizeof(Object *));
+    return set;
+}
+
+Value value_among(Compiler *c, Value value, ObjectSet *set, Node which)
+{
+    const ObjectSet *own = value.objects;
+    if (!own || !set || own == set) {
+        value.objects = own ? value.objects : set;
+        value.which = own ? value.which : which;
+        return value;
+    }
+    /* By serial, and counted from 1. */
+    size_t *places = allocate(c, (size_t)c->object_count + 1, sizeof *places);
+    size_t count = set->count;
+    for (size_t i = 0; i < count; i++) {
+        places[set->items[i]->serial] = i + 1;
+    }
+    double *indices = allocate(c, own->count, sizeof *indices);
+    for (size_t i = 0; i < own->count; i++) {
+        size_t *place = &places[own->items[i]->serial];
+        *place = *place ? *place : ++count;
+        indices[i] = (double)(*place - 1);
+    }
+    value.objects = count > set->count ? extend_set(c, set, count - set->count) : set;
+    for (size_t i = 0; i < own->count; i++) {
+        value.objects->items[(size_t)indices[i]] = own->items[i];
+    }
+    value.which = gather_constants(c, indices, own->count, value.which);
+    return value;
+}
+
 static void select_objects(Compiler *c, Node mask, Value *yes, Value no)
 {
     ObjectSet *first = yes->objects, *second = no.objects;
@@ -57,13 +98,7 @@ static void select_objects(Compiler *c, Node mask, Value *yes, Value no)
             return;
         }
     }
-    if (first->count + second->count > MOST_ALTERNATIVES) {
-        refuse(c, "chooses among too many tables");
-    }
-    ObjectSet *set = allocate(c, 1, sizeof *set);
-    set->count = first->count + second->count;
-    set->items = allocate(c, set->count, sizeof(Object *));
-    memcpy(set->items, first->items, first->count * sizeof(Object *));
+    ObjectSet *set = extend_set(c, first, second->count);
     memcpy(set->items + first->count, second->items, second->count * sizeof(Object *));
     yes->objects = set;
     yes->which =
