@@ -98,6 +98,8 @@ void ir_init(Ir *ir)
 void ir_free(Ir *ir)
 {
     ARRAY_FREE(&ir->nodes);
+    ARRAY_FREE(&ir->loops);
+    ARRAY_FREE(&ir->carries);
     ARRAY_FREE(&ir->pool);
     ARRAY_FREE(&ir->pinned);
     memory_free(ir->buckets);
@@ -166,6 +168,45 @@ Node ir_op3(Ir *ir, Op op, Node a, Node b, Node c)
         return simpler;
     }
     return intern(ir, node, node.rate == RATE_LANE ? 0 : evaluate(ir, &node));
+}
+
+/* A copy whose unused last operand is its own number, so that it is shared with no other. */
+Node ir_variable(Ir *ir, Node initial)
+{
+    IrNode node = { NODE_OP, RATE_LANE, OP_COPY, { initial, 0, 0, (Node)ir->nodes.count }, 0 };
+    return append(ir, node);
+}
+
+IrMark ir_mark(const Ir *ir)
+{
+    return (IrMark){ ir->nodes.count, ir->loops.count, ir->carries.count };
+}
+
+/* Variables are overwritten one by one, so what is read meanwhile may not be one of them. */
+static Node not_a_variable(Ir *ir, Node node)
+{
+    bool is_variable = !ir->out_of_memory && ir->nodes.items[node].operands[3] != 0;
+    return is_variable ? ir_op1(ir, OP_COPY, node) : node;
+}
+
+void ir_carry(Ir *ir, Node variable, Node next)
+{
+    IrCarry carry = { variable, not_a_variable(ir, next) };
+    ir->out_of_memory |= !ARRAY_PUSH(&ir->carries, carry);
+}
+
+void ir_repeat(Ir *ir, IrMark start, Node entered, Node goes_on)
+{
+    IrLoop loop = { .start = start, .entered = entered, .goes_on = not_a_variable(ir, goes_on) };
+    loop.first_carry = ir->loops.count ? ir->loops.items[ir->loops.count - 1].end.carries : 0;
+    loop.end = ir_mark(ir);
+    ir->out_of_memory |= !ARRAY_PUSH(&ir->loops, loop);
+}
+
+void ir_forget_loops(Ir *ir, IrMark mark)
+{
+    ir->loops.count = mark.loops;
+    ir->carries.count = mark.carries;
 }
 
 double ir_value(const Ir *ir, Node node)

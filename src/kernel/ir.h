@@ -1,5 +1,5 @@
-/* The IR: a straight line of pure operations in SSA form. The builder folds constants and shares
- * equal nodes as it goes, by rules that never change a bit of any result. */
+/* The IR: a line of pure operations in SSA form, parts of which may repeat. The builder folds
+ * constants and shares equal nodes as it goes, by rules that never change a bit of any result. */
 #pragma once
 
 #include "kernel/lanes.h"
@@ -29,7 +29,27 @@ typedef struct {
 } IrNode;
 
 typedef struct {
+    Node variable, next;
+} IrCarry;
+
+/* A place in the making of an IR: how many of each there are. */
+typedef struct {
+    size_t nodes, loops, carries;
+} IrMark;
+
+/* The nodes between the marks run once, and again for as long as any lane goes on. Such a lane's
+ * variables take their next values. One that has stopped keeps its own, and so repeats its last
+ * round: afterwards every node holds what it did in each lane's last round. */
+typedef struct {
+    IrMark start, end;
+    size_t first_carry; /* its own carries follow those of the loops inside it */
+    Node entered, goes_on;
+} IrLoop;
+
+typedef struct {
     ARRAY(IrNode) nodes;
+    ARRAY(IrLoop) loops; /* in the order in which they end */
+    ARRAY(IrCarry) carries;
     ARRAY(double) pool;
     ARRAY(Node) pinned;
     Node *buckets;
@@ -53,6 +73,15 @@ double *ir_table_entries(Ir *ir, Node table);
 Node ir_input(Ir *ir);
 
 Node ir_op3(Ir *ir, Op op, Node a, Node b, Node c);
+
+/* To make a loop: its variables, a mark, its body, ir_carry for each variable, then ir_repeat.
+ * Only the `entered` lanes count, and `goes_on` is a part of them. */
+Node ir_variable(Ir *ir, Node initial);
+IrMark ir_mark(const Ir *ir);
+void ir_carry(Ir *ir, Node variable, Node next);
+void ir_repeat(Ir *ir, IrMark start, Node entered, Node goes_on);
+/* Drops the loops made since the mark. Nothing that depends on their variables may be used. */
+void ir_forget_loops(Ir *ir, IrMark mark);
 
 /* The present value of a node that is not per lane. */
 double ir_value(const Ir *ir, Node node);

@@ -31,7 +31,10 @@ typedef struct {
     const Lanes *inputs;
     void *scratch;
     double *results;
+    LaneMask live;  /* other lanes keep no loop going */
+    double seconds; /* that loops may take */
 } KernelRun;
 
-/* An output points into the results, into the kernel, or at the input that it equals. */
-void kernel_run(const Kernel *kernel, const KernelRun *run, Lanes *outputs);
+/* An output points into the results, into the kernel, or at the input that it equals. False, and
+ * no outputs, if time ran out. */
+bool kernel_run(const Kernel *kernel, const KernelRun *run, Lanes *outputs);

@@ -7,11 +7,14 @@ typedef struct {
     uint32_t uses;  /* by live nodes, outputs and guards */
     uint32_t slot;  /* 0 until it has one */
     bool is_result; /* so its register is never reused */
+    bool runs;      /* as an instruction of its own */
+    size_t at;      /* the length of the body before it */
 } Plan;
 
 typedef struct {
     Plan *plans;
     size_t count;
+    const Ir *ir;
     Kernel *kernel;
     ARRAY(uint32_t) free_slots;
 } Lowering;
@@ -91,6 +94,69 @@ static Operand locate(const Plan *plan)
                       0 };
 }
 
+/* Counts off one use. */
+static bool release(Lowering *lowering, Node node)
+{
+    Plan *plan = &lowering->plans[node];
+    return !plan->slot || --plan->uses > 0 || ARRAY_PUSH(&lowering->free_slots, plan->slot);
+}
+
+static bool hold(Lowering *lowering, Node node)
+{
+    lowering->plans[node].uses++;
+    return true;
+}
+
+/* Visits what a loop needs until it ends: its masks, its variables and their next values. */
+static bool visit_ends(Lowering *lowering, const IrLoop *loop, bool (*visit)(Lowering *, Node))
+{
+    bool done = visit(lowering, loop->entered) && visit(lowering, loop->goes_on);
+    for (size_t i = loop->first_carry; done && i < loop->end.carries; i++) {
+        IrCarry carry = lowering->ir->carries.items[i];
+        done = visit(lowering, carry.variable) && visit(lowering, carry.next);
+    }
+    return done;
+}
+
+/* Likewise for what it reads from before its start, which every round needs again. */
+static bool visit_outer(Lowering *lowering, const IrLoop *loop, bool (*visit)(Lowering *, Node))
+{
+    bool done = true;
+    for (size_t i = loop->start.nodes; i < loop->end.nodes; i++) {
+        const Plan *plan = &lowering->plans[i];
+        for (int k = 0; done && plan->runs && k < op_operand_count(plan->node.op); k++) {
+            Node operand = plan->node.operands[k];
+            done = operand >= loop->start.nodes || visit(lowering, operand);
+        }
+    }
+    for (size_t i = loop->start.loops; done && &lowering->ir->loops.items[i] != loop; i++) {
+        done = visit_ends(lowering, &lowering->ir->loops.items[i], visit);
+    }
+    return done;
+}
+
+static bool end_loop(Lowering *lowering, const IrLoop *loop)
+{
+    Kernel *kernel = lowering->kernel;
+    const Plan *plans = lowering->plans;
+    for (size_t i = loop->first_carry; i < loop->end.carries; i++) {
+        IrCarry carry = lowering->ir->carries.items[i];
+        Carry located = { plans[carry.variable].slot, locate(&plans[carry.next]) };
+        if (!ARRAY_PUSH(&kernel->carries, located)) {
+            return false;
+        }
+    }
+    Loop located = { .start = plans[loop->start.nodes].at,
+                     .end = kernel->body.count,
+                     .first_loop = loop->start.loops,
+                     .first_carry = loop->first_carry,
+                     .carries_end = loop->end.carries,
+                     .entered = locate(&plans[loop->entered]),
+                     .goes_on = locate(&plans[loop->goes_on]) };
+    return ARRAY_PUSH(&kernel->loops, located) && visit_ends(lowering, loop, release) &&
+           visit_outer(lowering, loop, release);
+}
+
 /* The target is chosen before the operands are freed: a shared operand may not be overwritten. */
 static bool emit(Lowering *lowering, Plan *plan)
 {
@@ -104,15 +170,32 @@ static bool emit(Lowering *lowering, Plan *plan)
     Instruction instruction = { .op = plan->node.op,
                                 .target = per_lane ? plan->slot : plan->node.place };
     for (int k = 0; k < op_operand_count(plan->node.op); k++) {
-        Plan *operand = &lowering->plans[plan->node.operands[k]];
-        instruction.operands[k] = locate(operand);
-        if (operand->slot && --operand->uses == 0 &&
-            !ARRAY_PUSH(&lowering->free_slots, operand->slot)) {
+        instruction.operands[k] = locate(&lowering->plans[plan->node.operands[k]]);
+        if (!release(lowering, plan->node.operands[k])) {
             return false;
         }
     }
     return per_lane ? ARRAY_PUSH(&kernel->body, instruction)
                     : ARRAY_PUSH(&kernel->prologue, instruction);
+}
+
+/* There is one plan more than there are nodes, for the loops that end last. */
+static bool emit_all(Lowering *lowering)
+{
+    const Ir *ir = lowering->ir;
+    for (size_t i = 0, loop = 0; i <= lowering->count; i++) {
+        Plan *plan = &lowering->plans[i];
+        plan->at = lowering->kernel->body.count;
+        while (loop < ir->loops.count && ir->loops.items[loop].end.nodes == i) {
+            if (!end_loop(lowering, &ir->loops.items[loop++])) {
+                return false;
+            }
+        }
+        if (plan->runs && !emit(lowering, plan)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static bool keep_roots(Lowering *lowering, const Ir *ir, const Node *outputs, size_t output_count)
@@ -149,6 +232,9 @@ static bool lower(Lowering *lowering, const Ir *ir, const Node *outputs, size_t 
     if (!keep_roots(lowering, ir, outputs, output_count)) {
         return false;
     }
+    for (size_t i = 0; i < ir->loops.count; i++) {
+        visit_ends(lowering, &ir->loops.items[i], hold);
+    }
     count_uses(lowering);
     /* Users first, so that a sum claims its products before they fuse with their own operands. */
     for (size_t i = lowering->count; i-- > 0;) {
@@ -157,13 +243,15 @@ static bool lower(Lowering *lowering, const Ir *ir, const Node *outputs, size_t 
         }
     }
     for (size_t i = 0; i < lowering->count; i++) {
+        plans[i].runs = is_live_op(&plans[i]);
         if (plans[i].node.kind == NODE_INPUT) {
             lowering->kernel->reads_input[plans[i].node.place] = plans[i].uses > 0;
-        } else if (is_live_op(&plans[i]) && !emit(lowering, &plans[i])) {
-            return false;
         }
     }
-    return true;
+    for (size_t i = 0; i < ir->loops.count; i++) {
+        visit_outer(lowering, &ir->loops.items[i], hold);
+    }
+    return emit_all(lowering);
 }
 
 Kernel *kernel_create(const Ir *ir, const Node *outputs, size_t output_count)
@@ -176,7 +264,8 @@ Kernel *kernel_create(const Ir *ir, const Node *outputs, size_t output_count)
     kernel->reads_input = memory_zeroed(ir->input_count, sizeof(bool));
     kernel->input_count = ir->input_count;
     kernel->slot_count = FIRST_INPUT_SLOT + ir->input_count;
-    Lowering lowering = { .plans = memory_zeroed(ir->nodes.count, sizeof(Plan)),
+    Lowering lowering = { .plans = memory_zeroed(ir->nodes.count + 1, sizeof(Plan)),
+                          .ir = ir,
                           .count = ir->nodes.count,
                           .kernel = kernel };
     if (!kernel->pool || !kernel->reads_input || !lowering.plans ||
@@ -196,6 +285,8 @@ void kernel_destroy(Kernel *kernel)
         memory_free(kernel->reads_input);
         ARRAY_FREE(&kernel->prologue);
         ARRAY_FREE(&kernel->body);
+        ARRAY_FREE(&kernel->loops);
+        ARRAY_FREE(&kernel->carries);
         ARRAY_FREE(&kernel->guards);
         ARRAY_FREE(&kernel->outputs);
         memory_free(kernel);

@@ -22,11 +22,25 @@ typedef struct {
     uint64_t bits;
 } Guard;
 
+typedef struct {
+    uint32_t variable; /* a slot */
+    Operand next;
+} Carry;
+
+typedef struct {
+    size_t start, end; /* in the body */
+    size_t first_loop; /* the first one that ends inside it, or itself */
+    size_t first_carry, carries_end;
+    Operand entered, goes_on;
+} Loop;
+
 struct Kernel {
     double *pool;
     bool stale; /* a uniform has changed since the prologue ran */
     ARRAY(Instruction) prologue;
     ARRAY(Instruction) body;
+    ARRAY(Loop) loops; /* in the order in which they end */
+    ARRAY(Carry) carries;
     ARRAY(Guard) guards;
     ARRAY(Operand) outputs;
     bool *reads_input;

@@ -41,6 +41,7 @@ bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error)
     const World *world = group->world;
     rule->random_key =
         random_bits(random_bits(world->seed, world->steps), salt * ROLE_END + rule->role);
+    rule->is_stuck = false;
     if (!rule->methods->prepare(rule, error)) {
         return false;
     }
@@ -67,7 +68,7 @@ static Lanes fetch_input(const Rule *rule, const RuleCall *call, RuleInput input
     }
 }
 
-static bool run_kernel(const Rule *rule, const RuleCall *call, Lanes *outputs)
+static bool run_kernel(Rule *rule, const RuleCall *call, Lanes *outputs)
 {
     Block *block = call->block;
     const Kernel *kernel = rule->kernel;
@@ -76,21 +77,28 @@ static bool run_kernel(const Rule *rule, const RuleCall *call, Lanes *outputs)
         inputs[i] = kernel_reads_input(kernel, i) ? fetch_input(rule, call, rule->inputs.items[i])
                                                   : (Lanes){ 0 };
     }
-    KernelRun run = {
-        block->loops, block->lanes, inputs, NULL,
-        arena_take(block->arena, round_up(kernel_result_size(kernel, block->lanes) + 1, CACHE_LINE))
-    };
+    size_t result_size = round_up(kernel_result_size(kernel, block->lanes) + 1, CACHE_LINE);
+    KernelRun run = { .loops = block->loops,
+                      .lanes = block->lanes,
+                      .inputs = inputs,
+                      .results = arena_take(block->arena, result_size),
+                      .live = call->lanes,
+                      .seconds = rule->is_stuck ? 0 : rule->loop_seconds };
     Arena *scratch = &block->worker->arena;
     ArenaMark mark = arena_mark(scratch);
     run.scratch = arena_take(scratch, kernel_scratch_size(kernel, block->lanes));
     bool has_memory = run.results && run.scratch;
-    if (has_memory) {
-        kernel_run(kernel, &run, outputs);
-    } else {
-        block_fail(block, block->live, "out of memory");
-    }
+    bool done = has_memory && kernel_run(kernel, &run, outputs);
     arena_release(scratch, mark);
-    return has_memory;
+    if (!has_memory) {
+        block_fail(block, block->live, "out of memory");
+    } else if (!done) {
+        rule->is_stuck = true;
+        block_fail(block, call->lanes,
+                   "%s: %s: stopped after running for %g s (an endless loop? see --script-timeout)",
+                   rule->place, role_info(rule->role)->name, rule->loop_seconds);
+    }
+    return done;
 }
 
 static void check_finite(const Rule *rule, Block *block, Lanes values, LaneMask lanes)
@@ -107,7 +115,7 @@ static void check_finite(const Rule *rule, Block *block, Lanes values, LaneMask 
 }
 
 /* Returns the lanes that are left for the interpreter. */
-static LaneMask run_compiled(const Rule *rule, RuleCall *call, int result_count)
+static LaneMask run_compiled(Rule *rule, RuleCall *call, int result_count)
 {
     Block *block = call->block;
     Lanes outputs[OUTPUT_FIRST_RESULT + RULE_MAX_RESULTS + FIELD_STORED_LIMIT];

@@ -83,6 +83,8 @@ struct Rule {
     const Kernel *kernel; /* NULL if interpreted; owned by whoever implements the methods */
     ARRAY(RuleInput) inputs;
     ARRAY(Field) writes;
+    double loop_seconds;   /* that its kernel may take for one block */
+    _Atomic bool is_stuck; /* it took longer, so other blocks do not wait as long */
 };
 
 /* Readies a rule for this step, on the main thread. `salt` tells the rules of a group apart in

@@ -11,7 +11,9 @@ script_sources += files(
   'loops.c',
   'outside.c',
   'path.c',
+  'roll.c',
   'sample.c',
   'subject.c',
   'value.c',
+  'walk.c',
 )
