@@ -129,6 +129,7 @@ static void read_proto(Reader *reader, Proto *proto, const char *parent_source)
     read_bytes(reader, proto->code, count * sizeof *proto->code);
 
     count = read_size(reader);
+    proto->constant_count = (int)count;
     proto->constants = take(reader, count, sizeof *proto->constants);
     for (size_t i = 0; i < count; i++) {
         proto->constants[i] = read_constant(reader);
@@ -142,6 +143,7 @@ static void read_proto(Reader *reader, Proto *proto, const char *parent_source)
     }
 
     count = read_size(reader);
+    proto->child_count = (int)count;
     proto->children = take(reader, count, sizeof *proto->children);
     for (size_t i = 0; i < count; i++) {
         read_proto(reader, &proto->children[i], proto->source);

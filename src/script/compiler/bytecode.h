@@ -63,7 +63,7 @@ typedef struct Proto {
     const char *source;
     int parameter_count;
     int register_count;
-    int code_length, capture_count;
+    int code_length, capture_count, constant_count, child_count;
     uint32_t *code;
     int *lines;
     int *local_counts; /* at the start of a statement, the registers in use */
