@@ -19,6 +19,11 @@ add_project_arguments(
   language: 'c',
 )
 
+# Packing the two words of a Lanes into one vector stalls the loads that follow.
+if cc.get_id() == 'gcc'
+  add_project_arguments('-fno-tree-slp-vectorize', language: 'c')
+endif
+
 threads = dependency('threads')
 libm = cc.find_library('m', required: false)
 lua_dep = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>= 5.4', '< 5.5'], include_type: 'system')

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static bool too_large(size_t count, size_t size)
 {
@@ -19,7 +20,17 @@ void *memory_aligned(size_t count, size_t size)
     if (too_large(count, size)) {
         return NULL;
     }
-    return aligned_alloc(CACHE_LINE, round_up(size_max(count * size, 1), CACHE_LINE));
+    size_t total = round_up(size_max(count * size, 1), CACHE_LINE);
+    char *memory = aligned_alloc(CACHE_LINE, total);
+#if defined(MADV_HUGEPAGE)
+    /* Long columns are streamed through at every step, and small pages slow that down. */
+    enum { HUGE_PAGE = 2 << 20 };
+    if (memory && total >= 2 * (size_t)HUGE_PAGE) {
+        size_t skipped = -(uintptr_t)memory % HUGE_PAGE;
+        madvise(memory + skipped, (total - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    }
+#endif
+    return memory;
 }
 
 void *memory_copy(const void *source, size_t size)

@@ -7,17 +7,22 @@
 #define EXACT_INTEGER_LIMIT 0x1p53
 
 /* The operands are a, b, c and d. Those that the expression leaves out are never loaded. */
-#define LOOP(name, expression)                                                              \
+#define LOOP_UNROLLED(name, expression, unrolling)                                          \
     static void loop_##name(double *out, const Lanes *operands, size_t count)               \
     {                                                                                       \
         Lanes in[OP_MAX_OPERANDS] = { operands[0], operands[1], operands[2], operands[3] }; \
-        for (size_t group = 0; group < count / LANE_GROUP; group++, out += LANE_GROUP) {    \
+        _Pragma(#unrolling) for (size_t group = 0; group < count / LANE_GROUP;              \
+                                 group++, out += LANE_GROUP)                                \
+        {                                                                                   \
             _Pragma("GCC unroll 4") for (size_t i = 0; i < LANE_GROUP; i += WIDE)           \
             {                                                                               \
                 wide_store(out + i, (Wide)(expression));                                    \
             }                                                                               \
         }                                                                                   \
     }
+#define LOOP(name, expression) LOOP_UNROLLED(name, expression, GCC unroll 1)
+/* For an operation so cheap that the loop's own work would show. */
+#define QUICK(name, expression) LOOP_UNROLLED(name, expression, GCC unroll 4)
 #define OPERAND(k) wide_load(in[k].at + group * in[k].step + i)
 #define A OPERAND(0)
 #define B OPERAND(1)
@@ -89,28 +94,28 @@ static inline Wide within_unit(Wide a)
 }
 
 /* clang-format off */
-LOOP(COPY, A)
-LOOP(ADD, A + B)
-LOOP(SUB, A - B)
-LOOP(MUL, A * B)
+QUICK(COPY, A)
+QUICK(ADD, A + B)
+QUICK(SUB, A - B)
+QUICK(MUL, A * B)
 LOOP(DIV, A / B)
-LOOP(NEG, -A)
-LOOP(ABS, wide_abs(A))
+QUICK(NEG, -A)
+QUICK(ABS, wide_abs(A))
 LOOP(SQRT, wide_sqrt(A))
 LOOP(FLOOR, wide_floor(A))
 LOOP(CEIL, -wide_floor(-A))
-LOOP(MIN, wide_min(A, B))
-LOOP(MAX, wide_max(A, B))
+QUICK(MIN, wide_min(A, B))
+QUICK(MAX, wide_max(A, B))
 LOOP(FMOD, wide_fmod(A, B))
 LOOP(MOD, floored_remainder(A, B))
-LOOP(LESS, A < B)
-LOOP(LESS_EQUAL, A <= B)
-LOOP(EQUAL, A == B)
-LOOP(INEXACT, ~(wide_abs(A) < EXACT_INTEGER_LIMIT))
-LOOP(AND, MASK(A) & MASK(B))
-LOOP(OR, MASK(A) | MASK(B))
-LOOP(NOT, ~MASK(A))
-LOOP(SELECT, wide_select(MASK(A), B, C))
+QUICK(LESS, A < B)
+QUICK(LESS_EQUAL, A <= B)
+QUICK(EQUAL, A == B)
+QUICK(INEXACT, ~(wide_abs(A) < EXACT_INTEGER_LIMIT))
+QUICK(AND, MASK(A) & MASK(B))
+QUICK(OR, MASK(A) | MASK(B))
+QUICK(NOT, ~MASK(A))
+QUICK(SELECT, wide_select(MASK(A), B, C))
 LOOP(BIT_AND, wide_each_pair(bit_and, A, B))
 LOOP(BIT_OR, wide_each_pair(bit_or, A, B))
 LOOP(BIT_XOR, wide_each_pair(bit_xor, A, B))
@@ -140,16 +145,16 @@ LOOP(NOISE, wide_noise(A, B, C))
 LOOP(RANDOM, random_draw(A, B, C))
 LOOP(GATHER, gather(A, in[1].at, C))
 /* Fused pairs save a pass over the block. They still round after each operation. */
-LOOP(MUL_ADD, A * B + C)
-LOOP(MUL_SUB, A * B - C)
-LOOP(SUB_MUL, C - A * B)
-LOOP(MUL_MUL, A * B * C)
-LOOP(SUM_MUL, (A + B) * C)
-LOOP(DIFFERENCE_MUL, (A - B) * C)
-LOOP(DOT, A * B + C * D)
-LOOP(CROSS, A * B - C * D)
-LOOP(AND_NOT, ~MASK(A) & MASK(B))
-LOOP(SELECT_LESS, wide_select(A < B, C, D))
+QUICK(MUL_ADD, A * B + C)
+QUICK(MUL_SUB, A * B - C)
+QUICK(SUB_MUL, C - A * B)
+QUICK(MUL_MUL, A * B * C)
+QUICK(SUM_MUL, (A + B) * C)
+QUICK(DIFFERENCE_MUL, (A - B) * C)
+QUICK(DOT, A * B + C * D)
+QUICK(CROSS, A * B - C * D)
+QUICK(AND_NOT, ~MASK(A) & MASK(B))
+QUICK(SELECT_LESS, wide_select(A < B, C, D))
 /* clang-format on */
 
 static LaneMask where(Lanes mask, size_t count)

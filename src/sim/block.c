@@ -11,6 +11,7 @@ static void begin(Block *block, Group *group, size_t count, Worker *worker, Aren
 {
     const World *world = group->world;
     block->group = group;
+    block->store = &group->store;
     block->dimensions = world->dimensions;
     block->loops = world->loops;
     block->worker = worker;
@@ -102,24 +103,13 @@ void block_commit(const Block *block)
     }
 }
 
-Lanes block_stored(Block *block, Field field)
+Lanes block_gathered(Block *block, Lanes column)
 {
-    Lanes column = store_lanes(&block->group->store, field, block->first);
-    if (!block->slots || !column.step) {
-        return column;
-    }
     double *values = block_take(block, block->lanes);
     for (size_t lane = 0; lane < block->lanes; lane++) {
         values[lane] = column.at[block->slots[lane < block->count ? lane : 0]];
     }
     return lanes_varying(values);
-}
-
-void block_set(Block *block, Field field, Lanes values)
-{
-    block->values[field] = values;
-    block->changed |= field_bit(field);
-    block->writable &= ~field_bit(field);
 }
 
 void block_set_lanes(Block *block, Field field, Lanes values, LaneMask lanes)
@@ -153,24 +143,11 @@ void *block_allocate(Block *block, size_t size)
     return memory;
 }
 
-double *block_take(Block *block, size_t count)
-{
-    double *memory = block_allocate(block, count * sizeof *memory);
-    return memory ? memory : block->worker->spare;
-}
-
 double *block_copy(Block *block, Lanes values)
 {
     double *copy = block_take(block, block->lanes);
     block->loops->ops[OP_COPY](copy, (Lanes[OP_MAX_OPERANDS]){ values }, block->lanes);
     return copy;
-}
-
-Lanes block_constant(Block *block, double value)
-{
-    Shared *storage = (Shared *)block_take(block, LANE_GROUP);
-    *storage = shared(value);
-    return lanes_shared(storage);
 }
 
 Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes)

@@ -50,6 +50,7 @@ typedef struct {
 
 typedef struct {
     Group *group;
+    const Store *store; /* the group's */
     int dimensions;
     const LaneLoops *loops;
     Worker *worker;
@@ -88,20 +89,15 @@ void block_extract(Block *block, Block *from, const uint8_t *lanes, size_t count
 /* For a block that was opened, not gathered. The columns that it changed must have arrays. */
 void block_commit(const Block *block);
 
-/* A field as the store has it, which during a step is its value at the start. */
-Lanes block_stored(Block *block, Field field);
+Lanes block_gathered(Block *block, Lanes column);
 Lanes block_derived(Block *block, Field field);
-/* The lanes must not point into the store. */
-void block_set(Block *block, Field field, Lanes values);
 void block_set_lanes(Block *block, Field field, Lanes values, LaneMask lanes);
 double *block_writable(Block *block, Field field);
 
 /* NULL, with the block failed, when out of memory. */
 void *block_allocate(Block *block, size_t size);
-/* At most BLOCK_LANES values; never NULL. */
-double *block_take(Block *block, size_t count);
 double *block_copy(Block *block, Lanes values);
-Lanes block_constant(Block *block, double value);
+
 /* Picks lanes out of values that belong to another block. */
 Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes);
 
@@ -113,6 +109,39 @@ static inline Lanes lanes_zero(void)
 {
     static const Shared zero;
     return lanes_shared(&zero);
+}
+
+/* At most BLOCK_LANES values, a multiple of LANE_GROUP. Never NULL. */
+static inline double *block_take(Block *block, size_t count)
+{
+    double *memory = arena_take(block->arena, count * sizeof *memory);
+    if (!memory) {
+        block_fail(block, block->live, "out of memory");
+        return block->worker->spare;
+    }
+    return memory;
+}
+
+static inline Lanes block_constant(Block *block, double value)
+{
+    Shared *storage = (Shared *)block_take(block, LANE_GROUP);
+    *storage = shared(value);
+    return lanes_shared(storage);
+}
+
+/* A field as the store has it, which during a step is its value at the start. */
+static inline Lanes block_stored(Block *block, Field field)
+{
+    Lanes column = store_lanes(block->store, field, block->first);
+    return block->slots && column.step ? block_gathered(block, column) : column;
+}
+
+/* The lanes must not point into the store. */
+static inline void block_set(Block *block, Field field, Lanes values)
+{
+    block->values[field] = values;
+    block->changed |= field_bit(field);
+    block->writable &= ~field_bit(field);
 }
 
 static inline Lanes block_field(Block *block, Field field)
