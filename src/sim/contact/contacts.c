@@ -1,6 +1,7 @@
 #include "sim/contact/contacts.h"
 
 #include "sim/contact/contacts_wide.h"
+#include "sim/events/trace.h"
 #include "sim/world.h"
 
 #include <string.h>
@@ -55,12 +56,14 @@ static bool ready_flight(Flight *flight, Block *block, const ContactInput *input
     flight->nearby = take_per_surface(block, sizeof(Surface *));
     flight->style = input->style;
     flight->dt = input->whole_dt;
+    flight->traced = trace_is_wanted(block) ? block : NULL;
     flight->impulse_stride = LANE_GROUP;
     return flight->nearby != NULL;
 }
 
 static void board(Flight *flight, const ContactInput *input, size_t lane)
 {
+    flight->lane = lane;
     flight->position = lane_vector(input->position, lane);
     flight->velocity = lane_vector(input->velocity, lane);
     flight->acceleration = lane_vector(input->acceleration, lane);
@@ -114,21 +117,45 @@ static bool are_all_seams(const SurfaceList *surfaces)
     return true;
 }
 
-/* With nothing to hit on the way, only the end of the flight matters, at any speed. */
-static void wrap_lanes(Block *block, LaneMask lanes)
+/* The seam that a straight way from start to end leaves by first, and the share of the way. */
+static const Surface *first_seam(const ContactInput *input, Vec3 start, Vec3 end, double *share)
 {
-    const SurfaceList *seams = &block->group->surfaces;
+    const Surface *first = NULL;
+    for (size_t i = 0; i < input->surfaces->count; i++) {
+        const Surface *seam = &input->surfaces->items[i];
+        double before = fmax(vec3_dot(start, seam->normal) - seam->offset, 0);
+        double after =
+            vec3_dot(vec3_add_scaled(end, seam->velocity, -input->whole_dt), seam->normal) -
+            seam->offset;
+        if (after < 0 && (!first || before / (before - after) < *share)) {
+            first = seam;
+            *share = before / (before - after);
+        }
+    }
+    return first;
+}
+
+/* With nothing to hit on the way, only the end of the flight matters, at any speed. */
+static void wrap_lane(Block *block, const ContactInput *input, size_t lane)
+{
     double *const *position = block->progress.position;
-    FOR_EACH_LANE (lane, lanes) {
-        Vec3 end = vec3(position[0][lane], position[1][lane],
-                        block->dimensions == 3 ? position[2][lane] : 0);
-        /* They come in pairs that face each other. */
-        for (size_t i = 0; i < seams->count; i += 2) {
-            end = surface_wrap(&seams->items[i], end, block->group->world->dt);
+    Vec3 start = lane_vector(input->position, lane);
+    Vec3 end =
+        vec3(position[0][lane], position[1][lane], block->dimensions == 3 ? position[2][lane] : 0);
+    double share = 0;
+    for (size_t round = 0; round < input->surfaces->count; round++) {
+        const Surface *seam = first_seam(input, start, end, &share);
+        Vec3 inside = seam ? surface_wrap(seam, end, input->whole_dt) : end;
+        Vec3 shift = vec3_sub(inside, end);
+        if (!seam || vec3_extent(shift) == 0) {
+            break;
         }
-        for (int axis = 0; axis < block->dimensions; axis++) {
-            position[axis][lane] = end.axis[axis];
-        }
+        double elapsed = input->whole_dt - (1 - share) * lane_value(input->dt, lane);
+        trace_wrap(block, lane, seam->wall, elapsed, end, shift);
+        end = inside;
+    }
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        position[axis][lane] = end.axis[axis];
     }
 }
 
@@ -139,10 +166,16 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
     }
     ContactInput input = describe(block, acceleration, block_stored);
     input.style = style;
+    for (int axis = 0; style == FLIGHT_INERTIALESS && axis < 3; axis++) {
+        input.velocity[axis] = input.acceleration[axis];
+        input.acceleration[axis] = lanes_zero();
+    }
     double only[BLOCK_LANES];
     LaneMask near = find_near(block, &input, only);
     if (are_all_seams(input.surfaces)) {
-        wrap_lanes(block, near);
+        FOR_EACH_LANE (lane, near) {
+            wrap_lane(block, &input, lane);
+        }
         return;
     }
     if (!near || !begin_holds(block)) {

@@ -6,7 +6,8 @@
 #include "sim/block.h"
 #include "sim/contact/flight.h"
 
-/* The block has just drifted freely from its stored state. Lanes that meet a wall fly again. */
+/* The block has just drifted freely from its stored state. Lanes that meet a wall fly again.
+ * For FLIGHT_INERTIALESS, `acceleration` is the step's mean velocity. */
 void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style);
 /* Takes out of a change of velocity what those contacts forbid. */
 void contacts_restrain(Block *block, Lanes change[3]);

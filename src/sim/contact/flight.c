@@ -2,16 +2,25 @@
 
 enum { MAX_PIECES = 512 };
 
+static void leap(Flight *flight, const Surface *seam, Vec3 move)
+{
+    add_knot(flight, (Knot){ .normal = seam->normal,
+                             .incoming = flight->velocity,
+                             .wall = seam->wall,
+                             .leap = move });
+    flight->position = vec3_add(flight->position, move);
+    flight->touched = true;
+}
+
 /* For a particle that was born or put outside a periodic box. */
 static void wrap_in(Flight *flight)
 {
     for (size_t i = 0; i < flight->surfaces->count; i++) {
         const Surface *seam = &flight->surfaces->items[i];
-        if (seam->kind == SURFACE_SEAM && touch_now(flight, seam).probe.gap < 0) {
+        if (seam->kind == SURFACE_SEAM &&
+            touch_now(flight, seam).probe.gap < -least_gap(flight, seam)) {
             Vec3 inside = surface_wrap(seam, flight->position, flight->elapsed);
-            flight->wrapped = vec3_add(flight->wrapped, vec3_sub(inside, flight->position));
-            flight->position = inside;
-            flight->touched = true;
+            leap(flight, seam, vec3_sub(inside, flight->position));
         }
     }
 }
@@ -29,9 +38,7 @@ static bool cross_seam(Flight *flight)
             outward_speed(flight, &touch) < -least_speed(flight, seam)) {
             double period = fabs(vec3_dot(vec3_sub(seam->to, seam->from), seam->normal));
             move_onto(flight, &touch);
-            flight->position = vec3_add_scaled(flight->position, seam->normal, period);
-            flight->wrapped = vec3_add_scaled(flight->wrapped, seam->normal, period);
-            flight->touched = true;
+            leap(flight, seam, vec3_scale(seam->normal, period));
             flight_find_nearby(flight);
             flight_push_out(flight);
             return true;
@@ -120,10 +127,10 @@ static void wait_out(Flight *flight)
     waiting.velocity = nearest_wall_velocity(flight);
     waiting.acceleration = vec3(0, 0, 0);
     waiting.mass = 0;
+    waiting.traced = NULL;
     waiting.impact_count = 0;
     fly(&waiting);
     flight->position = waiting.position;
-    flight->wrapped = waiting.wrapped;
     flight->elapsed = flight->dt;
     flight->touched = true;
     flight_find_nearby(flight);
@@ -144,13 +151,13 @@ void flight_run(Flight *flight)
     flight->touched = false;
     flight->impact_count = flight->support.count = 0;
     flight->support.stuck = false;
-    flight->wrapped = vec3(0, 0, 0);
     if (!is_computable(flight)) {
         /* The step's own check reports it. */
         flight->position = vec3(NAN, NAN, NAN);
         flight->touched = true;
         return;
     }
+    set_scale(flight, 0);
     wrap_in(flight);
     set_scale(flight, 0);
     flight_find_nearby(flight);

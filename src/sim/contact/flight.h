@@ -2,6 +2,7 @@
  * of a slide, the end of the step. Exact for planes under a constant acceleration. */
 #pragma once
 
+#include "sim/block.h"
 #include "sim/contact/support.h"
 
 enum { MAX_IMPACTS = 64 };
@@ -15,17 +16,12 @@ typedef enum {
 } FlightStyle;
 
 typedef struct {
-    double elapsed; /* since the step's start */
-    Vec3 position, normal;
-    Vec3 incoming, outgoing;
-    const Wall *wall;
-} Impact;
-
-typedef struct {
     const SurfaceList *surfaces;
     const Surface **nearby; /* room for all of them */
     FlightStyle style;
-    double dt; /* of the whole step */
+    double dt;     /* of the whole step */
+    Block *traced; /* gets the knots of the way, for its events; may be NULL */
+    size_t lane;
 
     Vec3 position, velocity, acceleration;
     double radius, mass;
@@ -34,8 +30,6 @@ typedef struct {
     /* Results. */
     bool touched;    /* if not, the flight was free */
     Support support; /* at the end */
-    Vec3 wrapped;    /* what periodic boxes have added to the position */
-    Impact impacts[MAX_IMPACTS];
     int impact_count;
     double *impulses; /* added to, for each surface, at this stride */
     size_t impulse_stride;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/contact/flight.h"
+#include "sim/events/trace.h"
 
 /* Lists the surfaces within a step's reach. That holds until something other than the acceleration
  * speeds the particle up or moves it. */
@@ -60,6 +61,17 @@ static inline void add_impulse(const Flight *flight, const Surface *surface, dou
 {
     size_t index = (size_t)(surface - flight->surfaces->items);
     flight->impulses[index * flight->impulse_stride] += flight->mass * speed;
+}
+
+/* Marks the present instant and position. */
+static inline void add_knot(const Flight *flight, Knot knot)
+{
+    if (flight->traced) {
+        knot.elapsed = flight->elapsed;
+        knot.position = flight->position;
+        knot.outgoing = flight->velocity;
+        trace_add(flight->traced, flight->lane, knot);
+    }
 }
 
 static inline void move_onto(Flight *flight, const Touch *touch)

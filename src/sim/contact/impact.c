@@ -68,9 +68,8 @@ void flight_strike(Flight *flight, const Touch *touch, double inward)
         settle(flight, touch);
     }
     add_impulse(flight, surface, fabs(inward + outward));
-    flight->impacts[flight->impact_count++] =
-        (Impact){ flight->elapsed, flight->position, normal,
-                  incoming,        flight->velocity, surface->wall };
+    add_knot(flight, (Knot){ .normal = normal, .incoming = incoming, .wall = surface->wall });
+    flight->impact_count++;
     flight->touched = true;
     if (surface->bounce > 1 || vec3_extent(surface->velocity) > 0) {
         flight_find_nearby(flight);

@@ -166,5 +166,6 @@ void flight_take_piece(Flight *flight)
     }
     if (time == support->stop_time && support->would_stick) {
         flight->velocity = support->carried;
+        add_knot(flight, (Knot){ .incoming = flight->velocity });
     }
 }
