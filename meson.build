@@ -30,6 +30,7 @@ lua_dep = dependency('lua5.4', 'lua-5.4', 'lua54', 'lua', version: ['>= 5.4', '<
 sdl_dep = dependency('sdl2', version: '>= 2.0.18', include_type: 'system')
 sdl_ttf_dep = dependency('SDL2_ttf', fallback: ['sdl2_ttf', 'sdl2_ttf_dep'], include_type: 'system')
 sdl_image_dep = dependency('SDL2_image', include_type: 'system')
+cjson_dep = dependency('libcjson', version: '>= 1.7.13', include_type: 'system')
 fontconfig_dep = dependency('fontconfig', required: false, include_type: 'system')
 if fontconfig_dep.found()
   add_project_arguments('-DMOTE_HAVE_FONTCONFIG', language: 'c')

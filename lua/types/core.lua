@@ -26,6 +26,11 @@ core.place = nil
 ---@type fun(fn: function): function
 core.export = nil
 
+---Gives the value, or nil and the byte at which the text goes wrong. Arrays get the metatable,
+---and their length in `n`.
+---@type fun(text: string, array_metatable: table): any, integer?
+core.parse_json = nil
+
 -- The world
 
 ---@type fun(options: { dimensions: integer, dt: number, seed: integer })

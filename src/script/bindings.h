@@ -7,6 +7,7 @@
 extern const luaL_Reg EVENT_BINDINGS[];
 extern const luaL_Reg GROUP_BINDINGS[];
 extern const luaL_Reg LINK_BINDINGS[];
+extern const luaL_Reg JSON_BINDINGS[];
 extern const luaL_Reg MATH_BINDINGS[];
 extern const luaL_Reg PAIR_BINDINGS[];
 extern const luaL_Reg PARTICLE_BINDINGS[];

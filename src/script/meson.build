@@ -1,6 +1,7 @@
 script_sources = files(
   'bind_event.c',
   'bind_group.c',
+  'bind_json.c',
   'bind_math.c',
   'bind_particles.c',
   'bind_source.c',
@@ -20,5 +21,5 @@ subdir('compiler')
 subdir('interface')
 subdir('pairs')
 
-script = static_library('script', script_sources, embedded_modules, dependencies: [view_dep, lua_dep])
+script = static_library('script', script_sources, embedded_modules, dependencies: [view_dep, lua_dep, cjson_dep])
 script_dep = declare_dependency(link_with: script, dependencies: view_dep)

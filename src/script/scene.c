@@ -10,10 +10,10 @@
 
 static int open_core(lua_State *L)
 {
-    static const luaL_Reg *const lists[] = { EVENT_BINDINGS,    GROUP_BINDINGS, MATH_BINDINGS,
-                                             PARTICLE_BINDINGS, RULE_BINDINGS,  SOURCE_BINDINGS,
-                                             SPAWN_BINDINGS,    WALL_BINDINGS,  WORLD_BINDINGS,
-                                             LINK_BINDINGS,     PAIR_BINDINGS };
+    static const luaL_Reg *const lists[] = { EVENT_BINDINGS,  GROUP_BINDINGS,    JSON_BINDINGS,
+                                             MATH_BINDINGS,   PARTICLE_BINDINGS, RULE_BINDINGS,
+                                             SOURCE_BINDINGS, SPAWN_BINDINGS,    WALL_BINDINGS,
+                                             WORLD_BINDINGS,  LINK_BINDINGS,     PAIR_BINDINGS };
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         luaL_setfuncs(L, lists[i], 0);

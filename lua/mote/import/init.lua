@@ -1,0 +1,234 @@
+-- Turns a Particle Simulator file into a scene's source. Every value from the file is checked and
+-- written as a literal, so no text of it can become code.
+local check = require "mote.check"
+local color = require "mote.color"
+local errors = require "mote.errors"
+local formulas = require "mote.import.formulas"
+local json = require "mote.import.json"
+
+local import = {}
+
+local SECONDS_PER_TRAIL_LENGTH = 4.8
+local LEAST_MASS = 0.001
+
+---The shortest literal that reads back as the same value.
+---@param value string|number|boolean
+---@return string
+local function literal(value)
+  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
+  for digits = 15, type(value) == "number" and 17 or 0 do
+    local text = ("%." .. digits .. "g"):format(value)
+    if tonumber(text) == value then return text end
+  end
+  return tostring(value)
+end
+
+---@param values any[]
+---@return string
+local function list(values)
+  local literals = {}
+  for i, value in ipairs(values) do
+    literals[i] = literal(value)
+  end
+  return "{ " .. table.concat(literals, ", ") .. " }"
+end
+
+---@param head string
+---@param entries string[]
+---@return string
+local function block(head, entries)
+  return head .. "{\n  " .. table.concat(entries, ",\n"):gsub("\n", "\n  ") .. ",\n}"
+end
+
+---@param lines string[]
+---@param key string
+---@param text string|false|nil Lua source; nothing is added without it
+local function add(lines, key, text)
+  if text then lines[#lines + 1] = key .. " = " .. text end
+end
+
+---@param value any
+---@param label string
+---@return string
+local function color_text(value, label)
+  color.parse(check.text(value, label), label)
+  return literal(value)
+end
+
+---@param parts Json[]
+---@return string
+local function formula_list(parts)
+  local rewritten = {}
+  for i, part in ipairs(parts) do
+    local is_number = type(part.value) == "number"
+    local text = is_number and literal(part:as(check.number))
+      or formulas.rewrite(part:as(check.text, ""), part.path)
+    rewritten[i] = (text == "" or text == "0") and 0 or text
+  end
+  return list(rewritten)
+end
+
+---The camera's vectors are stored as y, z, x.
+---@param stored Json
+---@return string?
+local function camera_point(stored)
+  local point = stored:vector()
+  return point and list { point[3], point[1], point[2] }
+end
+
+local field_of_view = check.range(1, 170, "an angle from 1 to 170 degrees")
+
+---@param settings Json
+---@param title string
+---@return string
+local function write_scene(settings, title)
+  local lines, view, camera = {}, {}, settings:get "camera"
+  add(lines, "title", literal(title))
+  add(lines, "space", '"3d"')
+  add(lines, "dt", literal(settings:get("deltaT"):as(check.positive, 0.01)))
+  add(lines, "gravity", settings:get("gravity"):as(check.boolean, true) and "{ 0, 0, -mote.g }")
+  local friction = settings:get("friction"):as(check.not_negative, 0.2)
+  add(
+    lines,
+    "ground",
+    settings:get("collisibleGround"):as(check.boolean, true) and "{ friction = " .. literal(friction) .. " }"
+  )
+  add(view, "position", camera_point(camera:get "position"))
+  add(view, "target", camera_point(camera:get "target"))
+  add(
+    view,
+    "fov",
+    camera:get("fov").value ~= nil and ("math.rad(%s)"):format(literal(camera:get("fov"):as(field_of_view)))
+  )
+  add(view, "grid", literal(settings:get("showGrid"):as(check.boolean, true)))
+  add(lines, "view", block("", view))
+  local speed = settings:get("timeScale"):as(check.not_negative, 1)
+  return block("mote.scene ", lines) .. (speed == 1 and "" or "\nmote.speed = " .. literal(speed))
+end
+
+local variable = check.one_of("x", "y", "z", "t", "vx", "vy", "vz", "v")
+local operator = check.one_of("<", "<=", ">", ">=", "==", "!=")
+local logic = check.one_of("AND", "OR")
+local action_type = check.one_of("pause", "changeColor")
+
+---@param event Json
+---@return string
+local function write_event(event)
+  local lines, conditions, actions, repeats = {}, {}, {}, false
+  for i, each in ipairs(event:get("conditions"):list()) do
+    conditions[i] = list {
+      each:get("variable"):as(variable),
+      each:get("operator"):as(operator),
+      each:get("value"):as(check.number),
+    }
+    repeats = repeats or each:get("triggerMode").value == "multi"
+  end
+  for i, each in ipairs(event:get("actions"):list()) do
+    local pauses = each:get("type"):as(action_type) == "pause"
+    actions[i] = pauses and "mote.action.pause()"
+      or "mote.action.color " .. each:get("payload"):as(color_text)
+  end
+  local name = event:get("name"):as(check.text, ""):gsub("%c", " ")
+  add(lines, "name", name ~= "" and literal(name))
+  add(lines, "when", conditions[1] and "{ " .. table.concat(conditions, ", ") .. " }" or "{}")
+  add(lines, "logic", event:get("conditionLogic"):as(logic, "AND") == "OR" and '"or"')
+  add(lines, "once", (repeats or event:get("triggerMode").value == "multi") and "false")
+  add(lines, "enabled", not event:get("enabled"):as(check.boolean, true) and "false")
+  add(lines, "actions", actions[1] and "{ " .. table.concat(actions, ", ") .. " }")
+  return block("mote.event ", lines)
+end
+
+local ARROWS = { [0] = false, '{ "net" }', '{ "forces" }' }
+local force_mode = check.whole(0, 2, "0, 1 or 2")
+
+---@param particle Json
+---@param settings Json
+---@return string|false
+local function write_look(particle, settings)
+  local look = {}
+  if settings:get("path"):as(check.boolean, true) then
+    local seconds = particle:get("trailLength"):as(check.not_negative, 1) * SECONDS_PER_TRAIL_LENGTH
+    add(look, "trail", ("%.12g"):format(math.min(seconds, 1e6)))
+    local width = particle:get("trailWidth"):as(check.not_negative, 0)
+    add(look, "trail_width", width > 0 and literal(width))
+  end
+  add(look, "arrows", ARROWS[settings:get("forceMode"):as(force_mode, 0)])
+  add(look, "label", settings:get("showInfo"):as(check.boolean, false) and "true")
+  return #look > 0 and "{ " .. table.concat(look, ", ") .. " }"
+end
+
+local kinematic_mode = check.one_of("position", "velocity", "acceleration")
+
+---@param lines string[]
+---@param particle Json
+---@param integrator string
+local function add_motion(lines, particle, integrator)
+  local is_massless = particle:get("isMassless"):as(check.boolean, false)
+  local mode = is_massless and particle:get("kinematicMode"):as(kinematic_mode, "offset")
+  local given = is_massless and formula_list { particle:get "fx", particle:get "fy", particle:get "fz" }
+  local position, velocity = particle:get("p0_fis"):vector(), particle:get("v0_fis"):vector()
+  local is_kinematic = mode == "offset" or mode == "position"
+  add(lines, "motion", is_kinematic and '"kinematic"' or mode == "velocity" and '"inertialess"')
+  add(lines, "integrator", not is_kinematic and literal(integrator))
+  add(lines, "gravity", mode and mode ~= "offset" and "false")
+  add(lines, "position", mode ~= "position" and position and list(position))
+  add(lines, "velocity", mode ~= "position" and mode ~= "velocity" and velocity and list(velocity))
+  add(lines, "path", is_kinematic and given)
+  if mode and not is_kinematic then
+    add(lines, "forces", "{ " .. given .. " }")
+    return
+  end
+  local mass, forces = particle:get("mass"):as(check.not_negative, 1), {}
+  add(lines, "mass", literal(mass == 0 and LEAST_MASS or mass))
+  for i, force in ipairs(particle:get("forces"):list()) do
+    local parts = force:get("vec"):list()
+    if #parts ~= 3 then force:get("vec"):reject "a list of three formulas" end
+    forces[i] = formula_list(parts)
+  end
+  add(lines, "forces", forces[1] and block("", forces))
+end
+
+---@param particle Json
+---@param name string
+---@param settings Json
+---@return string
+local function write_particle(particle, name, settings)
+  if particle.value == nil then particle:reject "an object" end
+  local lines, events, radius = {}, {}, settings:get "particleRadius"
+  add(lines, "name", literal(name))
+  add_motion(lines, particle, settings:get("deltaT").value and "verlet" or "rk4")
+  add(lines, "color", particle:get("color"):as(color_text, false))
+  add(lines, "radius", radius.value ~= nil and literal(radius:as(check.not_negative)))
+  add(lines, "look", write_look(particle, settings))
+  for i, event in ipairs(particle:get("events"):list()) do
+    events[i] = write_event(event)
+  end
+  add(lines, "events", events[1] and block("", events))
+  return block("mote.particle ", lines)
+end
+
+---@param text string
+---@param path string
+---@return string
+local function translate(text, path)
+  local file = json.parse(text, path)
+  local settings, particles = file:get "settings", file:get "particulas"
+  if particles.value == nil then
+    errors.raise 'there is no list "particulas"; is this a Particle Simulator file?'
+  end
+  local parts = {
+    '-- Imported from a Particle Simulator file.\nlocal mote = require "mote"',
+    write_scene(settings, (path:match("[^/]*$"):gsub("%.[^.]*$", ""))),
+  }
+  for i, particle in ipairs(particles:list()) do
+    parts[#parts + 1] = write_particle(particle, "p" .. i, settings)
+  end
+  return table.concat(parts, "\n\n") .. "\n"
+end
+
+---@param text string in UTF-8
+---@param path string
+---@return string source
+function import.translate(text, path) return errors.blame(path, translate, text, path) end
+
+return import
