@@ -1,4 +1,5 @@
 lua_modules = files(
+  'mote/accel.lua',
   'mote/check.lua',
   'mote/clock.lua',
   'mote/color.lua',
@@ -39,6 +40,7 @@ lua_modules = files(
   'mote/rule.lua',
   'mote/runtime.lua',
   'mote/spawn.lua',
+  'mote/timed.lua',
   'mote/world.lua',
   'mote/zone.lua',
 )

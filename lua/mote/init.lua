@@ -1,5 +1,6 @@
 -- The table that scenes know as `mote`.
 local action = require "mote.events.action"
+local accel = require "mote.accel"
 local check = require "mote.check"
 local clock = require "mote.clock"
 local core = require "mote.core"
@@ -52,6 +53,7 @@ local mote = {
   graph = graph.new,
   emitter = emitter.new,
   force = force.api,
+  accel = accel,
   deflector = deflector.api,
   zone = zone.api,
   event = events.new,
@@ -116,7 +118,7 @@ local PROPERTIES = {
   },
 }
 
-local NAMESPACES = { action = true, force = true, deflector = true, zone = true }
+local NAMESPACES = { accel = true, action = true, force = true, deflector = true, zone = true }
 
 ---A read-only view in which a misspelt name is an error.
 ---@param name string

@@ -30,6 +30,7 @@ local object = {}
 ---@field length? fun(state: State): integer
 ---@field validate? fun(state: State) checks that involve several options
 ---@field apply? fun(state: State) passes the options on to the engine
+---@field entries? fun(state: State, group: State): table[] what a force adds to the engine's list
 ---@field metatable? table
 ---@field exported? table<string, function>
 ---@field defaulted? string[]
