@@ -13,4 +13,10 @@ core.connected = nil
 ---@type fun(group: integer): function
 core.each_link = nil
 
+---Makes a coupling if it is given none.
+---@type fun(coupling: userdata?, group: integer, source: integer, options: table): userdata
+core.configure_coupling = nil
+---@type fun(group: integer, config: table)
+core.configure_pairs = nil
+
 return core

@@ -33,4 +33,7 @@ void forces_accelerate(Block *block, Lanes acceleration[3])
         Lanes share = unchanged ? force[axis] : block_op2(block, OP_DIV, force[axis], mass);
         acceleration[axis] = add(block, share, acceleration[axis]);
     }
+    if (group->pairs.is_graph) {
+        pairs_steady(block, acceleration);
+    }
 }

@@ -3,7 +3,10 @@
  * A group whose rules are all compiled is fused: each block goes through every phase while it is
  * in L1, and commits. Any other group is staged: its blocks are kept, all staged groups take each
  * phase together, and they commit last. Staged groups go first, so whatever the interpreter reads
- * from the store is still as at the step's start. */
+ * from the store is still as at the step's start.
+ *
+ * Groups whose particles act on each other are staged too, and so are the sources of their forces.
+ * Those forces are summed between the stages of motion, and collisions follow the last. */
 #include "sim/step.h"
 
 #include "sim/phases.h"
@@ -163,7 +166,7 @@ static bool plan(Group *group, Error *error)
         return fail_memory(error);
     }
     memset(step->impulses, 0, impulse_size);
-    step->staged = step->interprets;
+    step->staged = step->interprets || pairs_need_stages(group);
     return !step->staged || open_staged(group) || fail_memory(error);
 }
 
@@ -171,13 +174,27 @@ static void total_impulses(const Group *group)
 {
     size_t surfaces = group->surfaces.count;
     for (size_t i = 0; i < runs_in_step(group) * surfaces; i++) {
-        group->surfaces.items[i % surfaces].wall->impulse += group->step.impulses[i];
+        group->surfaces.items[i % surfaces].wall->state.impulse += group->step.impulses[i];
+    }
+}
+
+static void couple_groups(Group *const *groups, size_t count, Phase next)
+{
+    for (size_t i = 0; next < PHASE_DEFLECT && i < count; i++) {
+        pairs_before_stage(groups[i], (int)next);
+    }
+    for (size_t i = 0; next == PHASE_DEFLECT && i < count; i++) {
+        pairs_collide(groups[i]);
+    }
+    for (size_t i = 0; next == PHASE_DEFLECT && i < count; i++) {
+        pairs_after_motion(groups[i]);
     }
 }
 
 static void move_groups(Group *const *groups, size_t count, bool any_staged)
 {
     for (Phase phase = 0; any_staged && phase < PHASE_END; phase++) {
+        couple_groups(groups, count, phase);
         for (size_t i = 0; i < count; i++) {
             if (groups[i]->step.staged && phases_has(groups[i], phase)) {
                 run_pass((Pass){ groups[i], phase, run_staged });
@@ -220,6 +237,9 @@ bool step_advance(World *world, Error *error)
     bool planned = true, any_staged = false;
     arena_reset(&world->step_memory);
     for (size_t i = 0; planned && i < count; i++) {
+        planned = pairs_begin_step(groups[i], error);
+    }
+    for (size_t i = 0; planned && i < count; i++) {
         planned = plan(groups[i], error);
         any_staged |= groups[i]->step.staged;
     }
@@ -231,6 +251,7 @@ bool step_advance(World *world, Error *error)
     }
     for (size_t i = 0; i < count; i++) {
         groups[i]->step.staged = false;
+        pairs_finish_motion(groups[i], planned);
     }
     Fault fault;
     world_take_fault(world, &fault);
@@ -242,6 +263,7 @@ void step_end(World *world)
     for (size_t i = 0; i < world->groups.count; i++) {
         Store *store = &world->groups.items[i]->store;
         store_bury_doomed(store);
+        pairs_end_step(world->groups.items[i]);
         store_compact(store, world->pool);
     }
 }

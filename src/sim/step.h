@@ -6,10 +6,10 @@
 /* Births. */
 bool step_begin(World *world, Error *error);
 
-/* Motion and contacts, custom deflectors and `update`; then the clock moves on. If a rule fails
- * for some particles, those keep their state, the others complete the step, and the result is
- * false. If the step could not start at all, the clock stays. */
+/* Neighbour sums, motion and contacts, collisions, custom deflectors, `update` and events; then the
+ * clock moves on. If a rule fails for some particles, those keep their state, the others complete
+ * the step, and the result is false. If the step could not start at all, the clock stays. */
 bool step_advance(World *world, Error *error);
 
-/* Deaths. */
+/* Deaths, then the flow of signal. */
 void step_end(World *world);

@@ -1,1 +1,16 @@
-sim_sources += files('links.c', 'pairs.c')
+sim_sources += files(
+  'bodies.c',
+  'collide.c',
+  'coupling.c',
+  'graph.c',
+  'grid.c',
+  'links.c',
+  'overlaps.c',
+  'pair_sum.c',
+  'pairs.c',
+  'period.c',
+  'sweep.c',
+  'tree.c',
+  'tree_build.c',
+)
+sim_wide_sources += files('sweep_wide.c', 'tree_wide.c')

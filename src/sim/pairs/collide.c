@@ -1,0 +1,245 @@
+#include "sim/pairs/collide.h"
+
+#include "base/random.h"
+#include "sim/pairs/overlaps.h"
+#include "sim/pairs/period.h"
+#include "sim/world.h"
+
+enum { MOST_PASSES = 10, WALL_PASSES = 2 };
+
+/* Overlaps below this share of the radii are rounding error. */
+#define TOUCHING 1e-9
+
+typedef struct {
+    Vec3 position, velocity;
+    Vec3 origin;      /* where its own motion left it, which is clear of the walls */
+    double clearance; /* from there to the nearest wall; negative until it is needed */
+    double radius, mobility;
+    uint32_t slot;
+    bool is_moved;
+} Ball;
+
+typedef struct {
+    Group *group;
+    const Bodies *bodies;
+    const double *radii;
+    Period period;
+    double bounce, dt;
+    bool has_inertia;
+    uint32_t *places; /* by slot: its ball, plus one */
+    Ball *balls;
+    size_t count;
+} Heap;
+
+static uint32_t enrol(Heap *heap, uint32_t slot)
+{
+    if (!heap->places[slot]) {
+        const Bodies *bodies = heap->bodies;
+        Vec3 position = bodies_vector(bodies, FIELD_X, slot);
+        bool is_pinned = bodies_get(bodies, FIELD_PINNED, slot) > 0;
+        heap->balls[heap->count++] =
+            (Ball){ .position = position,
+                    .velocity = bodies_vector(bodies, FIELD_VX, slot),
+                    .origin = position,
+                    .clearance = -1,
+                    .radius = heap->radii[slot],
+                    .mobility = is_pinned ? 0 : 1 / bodies_get(bodies, FIELD_MASS, slot),
+                    .slot = slot };
+        heap->places[slot] = (uint32_t)heap->count;
+    }
+    return heap->places[slot] - 1;
+}
+
+/* Parts the two by a speed and a distance along the normal, each moving by its mobility. */
+static void part(Ball *a, Ball *b, Vec3 normal, double speed, double distance)
+{
+    double total = a->mobility + b->mobility;
+    double share_a = a->mobility / total, share_b = b->mobility / total;
+    a->velocity = vec3_add_scaled(a->velocity, normal, -share_a * speed);
+    b->velocity = vec3_add_scaled(b->velocity, normal, share_b * speed);
+    a->position = vec3_add_scaled(a->position, normal, -share_a * distance);
+    b->position = vec3_add_scaled(b->position, normal, share_b * distance);
+    a->is_moved = b->is_moved = true;
+}
+
+/* Two that met within the step bounce as they would have at that instant. Any others are pushed
+ * apart. False if there was nothing to do. */
+static bool resolve(const Heap *heap, Ball *a, Ball *b)
+{
+    Vec3 apart = period_between(&heap->period, a->position, b->position);
+    double reach = a->radius + b->radius, depth = reach * reach - vec3_dot(apart, apart);
+    if (depth < -TOUCHING * reach * reach || a->mobility + b->mobility == 0) {
+        return false;
+    }
+    Vec3 parting = heap->has_inertia ? vec3_sub(b->velocity, a->velocity) : vec3(0, 0, 0);
+    double rate = vec3_dot(apart, parting), squared = vec3_dot(parting, parting);
+    bool is_deep = depth > TOUCHING * reach * reach;
+    if (is_deep && squared > 0) {
+        double ago = (rate + sqrt(rate * rate + squared * depth)) / squared;
+        if (ago <= heap->dt * (1 + TOUCHING)) {
+            Vec3 normal = vec3_scale(vec3_add_scaled(apart, parting, -ago), 1 / reach);
+            double speed = -(1 + heap->bounce) * vec3_dot(parting, normal);
+            part(a, b, normal, speed, speed * ago);
+            return true;
+        }
+    }
+    if (!is_deep && rate >= -TOUCHING * reach * sqrt(squared)) {
+        return false;
+    }
+    double distance = vec3_length(apart);
+    const Store *store = &heap->group->store;
+    Vec3 normal =
+        distance > 0
+            ? vec3_unit(apart)
+            : any_direction(random_bits(store_id(store, a->slot), store_id(store, b->slot)),
+                            heap->group->world->dimensions);
+    double closing = -vec3_dot(parting, normal);
+    part(a, b, normal, closing > 0 ? (1 + heap->bounce) * closing : 0,
+         is_deep ? reach - distance : 0);
+    return true;
+}
+
+static bool is_solid(const Surface *surface)
+{
+    return surface->kind != SURFACE_SEAM && surface->kind != SURFACE_TRACK;
+}
+
+static Probe probe_at(const Heap *heap, const Surface *surface, const Ball *ball, Vec3 position)
+{
+    Body body = { .position = vec3_add_scaled(position, surface->velocity, -heap->dt),
+                  .radius = ball->radius };
+    return surface_probe(surface, &body);
+}
+
+/* A convex solid lies wholly behind its tangent plane at the origin, so a ball that stays in
+ * front of that cannot be pushed through it, however thin it is. */
+static void keep_clear_of(const Heap *heap, const Surface *surface, Ball *ball)
+{
+    bool is_concave = surface->kind == SURFACE_HOLLOW;
+    Probe probe = probe_at(heap, surface, ball, is_concave ? ball->position : ball->origin);
+    double gap = is_concave ? probe.gap
+                            : fmax(probe.gap, 0) +
+                                  vec3_dot(vec3_sub(ball->position, ball->origin), probe.normal);
+    if (gap >= 0 || probe.is_hidden) {
+        return;
+    }
+    ball->position = vec3_add_scaled(ball->position, probe.normal, -gap);
+    double inward = vec3_dot(vec3_sub(surface->velocity, ball->velocity), probe.normal);
+    if (inward > 0 && heap->has_inertia) {
+        double change = (1 + surface->bounce) * inward;
+        ball->velocity = vec3_add_scaled(ball->velocity, probe.normal, change);
+        surface->wall->state.impulse += change / ball->mobility;
+    }
+}
+
+static void confine(const Heap *heap, Ball *ball)
+{
+    const SurfaceList *surfaces = &heap->group->surfaces;
+    if (ball->clearance < 0) {
+        ball->clearance = INFINITY;
+        for (const Surface *surface = surfaces->items; surface < surfaces->items + surfaces->count;
+             surface++) {
+            double gap =
+                is_solid(surface) ? probe_at(heap, surface, ball, ball->origin).gap : INFINITY;
+            ball->clearance = clamp(gap, 0, ball->clearance);
+        }
+    }
+    bool is_near = vec3_extent(vec3_sub(ball->position, ball->origin)) > ball->clearance;
+    for (size_t i = 0; is_near && i < WALL_PASSES * surfaces->count; i++) {
+        if (is_solid(&surfaces->items[i % surfaces->count])) {
+            keep_clear_of(heap, &surfaces->items[i % surfaces->count], ball);
+        }
+    }
+}
+
+static void write_back(const Heap *heap, const Ball *ball)
+{
+    const SurfaceList *surfaces = &heap->group->surfaces;
+    Vec3 position = ball->position;
+    for (size_t i = 0; i < surfaces->count; i++) {
+        if (surfaces->items[i].kind == SURFACE_SEAM) {
+            position = surface_wrap(&surfaces->items[i], position, heap->dt);
+        }
+    }
+    /* An overflow leaves the ball where its own motion did. */
+    if (!isfinite(vec3_extent(position) + vec3_extent(ball->velocity))) {
+        return;
+    }
+    Block *block = group_pending_block(heap->group, ball->slot);
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        block_writable(block, position_field(axis))[ball->slot % BLOCK_LANES] = position.axis[axis];
+        block_writable(block, velocity_field(axis))[ball->slot % BLOCK_LANES] =
+            ball->velocity.axis[axis];
+    }
+}
+
+static bool resolve_all(Heap *heap, Overlaps *overlaps)
+{
+    Arena *arena = &heap->group->world->step_memory;
+    size_t slots = heap->bodies->slots;
+    heap->places = scratch_take(arena, slots, sizeof *heap->places);
+    heap->balls = scratch_take(arena, size_min(slots, 2 * overlaps->count), sizeof *heap->balls);
+    if (!heap->places || !heap->balls) {
+        return false;
+    }
+    memset(heap->places, 0, slots * sizeof *heap->places);
+    Overlap *pairs = overlaps->items;
+    for (size_t i = 0; i < overlaps->count; i++) {
+        pairs[i].a = enrol(heap, pairs[i].a);
+        pairs[i].b = enrol(heap, pairs[i].b);
+    }
+    bool is_astir = true;
+    for (int pass = 0; is_astir && pass < MOST_PASSES; pass++) {
+        is_astir = false;
+        for (size_t i = 0; i < overlaps->count; i++) {
+            /* Back and forth, so that no direction is favoured. */
+            Overlap pair = pairs[pass % 2 ? overlaps->count - 1 - i : i];
+            is_astir |= resolve(heap, &heap->balls[pair.a], &heap->balls[pair.b]);
+        }
+        for (size_t i = 0; heap->group->surfaces.count > 0 && i < heap->count; i++) {
+            if (heap->balls[i].is_moved && heap->balls[i].mobility > 0) {
+                confine(heap, &heap->balls[i]);
+            }
+        }
+    }
+    for (size_t i = 0; i < heap->count; i++) {
+        if (heap->balls[i].is_moved && heap->balls[i].mobility > 0) {
+            write_back(heap, &heap->balls[i]);
+        }
+    }
+    return true;
+}
+
+static void measure(Group *group, double *radii)
+{
+    for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
+        Block *block = group_pending_block(group, first);
+        block->worker = &group->world->workers[0];
+        Lanes size = block->live ? block_field(block, FIELD_SIZE) : lanes_zero();
+        for (size_t lane = 0; lane < block->count; lane++) {
+            radii[first + lane] = lane_value(size, lane) * group->contact_scale;
+        }
+    }
+}
+
+bool collide(Group *group, Bodies *bodies, double bounce)
+{
+    World *world = group->world;
+    Capture capture = { VELOCITY_FIELDS | field_bit(FIELD_MASS) | field_bit(FIELD_PINNED), false };
+    double *radii = scratch_take(&world->step_memory, group->step.slots, sizeof *radii);
+    if (!radii || !bodies_capture(bodies, group, capture, &(bool){ false })) {
+        return false;
+    }
+    measure(group, radii);
+    Heap heap = { .group = group,
+                  .bodies = bodies,
+                  .radii = radii,
+                  .period = period_of(group),
+                  .bounce = bounce,
+                  .dt = world->dt,
+                  .has_inertia = group->motion == MOTION_DYNAMIC };
+    Overlaps overlaps = { 0 };
+    bool has_memory = overlaps_find(bodies, radii, &overlaps) && resolve_all(&heap, &overlaps);
+    ARRAY_FREE(&overlaps);
+    return has_memory;
+}

@@ -1,0 +1,110 @@
+#include "sim/pairs/overlaps.h"
+
+#include "sim/pairs/sweep.h"
+#include "sim/world.h"
+
+/* More than a ball can touch unless they are crushed together; the rest wait for a later step. */
+enum { MOST_FOR_ONE_BALL = 24 };
+
+/* Balls this near may be pushed into each other while others are resolved. */
+#define NEARLY 1.1
+
+typedef struct {
+    Overlaps list;
+    size_t streak; /* how many at the list's end have the same a */
+    bool lacks_memory;
+} TaskList;
+
+typedef struct {
+    const double *radii;
+    TaskList *tasks;
+} Search;
+
+static void visit(PairBatch *batch)
+{
+    const Sweep *sweep = batch->sweep;
+    const Search *search = sweep->context;
+    TaskList *task = &search->tasks[batch->task];
+    for (size_t pair = 0; pair < batch->count; pair++) {
+        Overlap overlap = { (uint32_t)grid_slot(&sweep->targets, batch->a[pair]),
+                            (uint32_t)grid_slot(&sweep->grid.entries, batch->b[pair]) };
+        if (batch->distance[pair] <
+            NEARLY * (search->radii[overlap.a] + search->radii[overlap.b])) {
+            bool goes_on =
+                task->list.count > 0 && task->list.items[task->list.count - 1].a == overlap.a;
+            task->streak = goes_on ? task->streak + 1 : 1;
+            task->lacks_memory |=
+                task->streak <= MOST_FOR_ONE_BALL && !ARRAY_PUSH(&task->list, overlap);
+        }
+    }
+}
+
+static bool search_between(const Bodies *own, const Bodies *other, double reach,
+                           const double *radii, Overlaps *found)
+{
+    if (own->living == 0 || other->living == 0 || reach == 0) {
+        return true;
+    }
+    Search search = { radii, NULL };
+    Sweep sweep = { own, other, NEARLY * reach, false, visit, .context = &search };
+    if (!sweep_prepare(&sweep, period_of(own->group)) ||
+        !(search.tasks = memory_zeroed(sweep.tasks, sizeof *search.tasks))) {
+        return false;
+    }
+    sweep_run(&sweep, false);
+    bool has_memory = true;
+    for (TaskList *task = search.tasks; task < search.tasks + sweep.tasks; task++) {
+        has_memory = has_memory && !task->lacks_memory;
+        for (size_t i = 0; has_memory && i < task->list.count; i++) {
+            has_memory = ARRAY_PUSH(found, task->list.items[i]);
+        }
+        ARRAY_FREE(&task->list);
+    }
+    memory_free(search.tasks);
+    return has_memory;
+}
+
+/* A view of those whose radius is above the first limit and within the second, and the greatest. */
+static bool pick(Bodies *part, const Bodies *all, const double *radii, const double limits[2],
+                 double *greatest)
+{
+    size_t blocks = divide_up(all->slots, BLOCK_LANES);
+    *part = *all;
+    part->living = 0;
+    part->live.items = scratch_take(&all->group->world->step_memory, blocks, sizeof(LaneMask));
+    if (!part->live.items) {
+        return false;
+    }
+    memset(part->live.items, 0, blocks * sizeof(LaneMask));
+    *greatest = 0;
+    FOR_EACH_BODY(slot, all)
+    {
+        if (radii[slot] > limits[0] && radii[slot] <= limits[1]) {
+            part->live.items[slot / BLOCK_LANES] |= lane_bit(slot % BLOCK_LANES);
+            part->living++;
+            *greatest = fmax(*greatest, radii[slot]);
+        }
+    }
+    return true;
+}
+
+/* The large get a grid of their own, or one boulder would widen the cells of all the sand. */
+bool overlaps_find(const Bodies *bodies, const double *radii, Overlaps *found)
+{
+    double total = 0, greatest = 0, greatest_small;
+    FOR_EACH_BODY(slot, bodies)
+    {
+        total += radii[slot];
+        greatest = radii[slot] > greatest ? radii[slot] : greatest;
+    }
+    double divide = 2 * total / (double)size_max(bodies->living, 1);
+    if (greatest <= divide) {
+        return search_between(bodies, bodies, 2 * greatest, radii, found);
+    }
+    Bodies small, large;
+    return pick(&small, bodies, radii, (double[]){ -1, divide }, &greatest_small) &&
+           pick(&large, bodies, radii, (double[]){ divide, INFINITY }, &greatest) &&
+           search_between(&large, &large, 2 * greatest, radii, found) &&
+           search_between(&small, &large, greatest_small + greatest, radii, found) &&
+           search_between(&small, &small, 2 * greatest_small, radii, found);
+}

@@ -1,0 +1,159 @@
+/* Walks the tree for each batch of targets. */
+#include "sim/pairs/tree_nodes.h"
+#include "sim/world.h"
+
+enum { LIST_LENGTH = 256, TASK_POINTS = 256 };
+
+typedef struct {
+    const TreeSum *sum;
+    const Tree *targets, *sources;
+    double theta_squared;
+    TreeLoop *add;
+} Job;
+
+typedef struct {
+    const Job *job;
+    TreeBatch batch;
+    TreeSource list[LIST_LENGTH + TREE_LEAF_POINTS];
+} Walk;
+
+static void add_sources(Walk *walk, const TreeSource *sources, size_t count)
+{
+    walk->job->add(&walk->batch, sources, count, walk->job->sum->softening);
+}
+
+static double gap_along(const TreeNode *box, Vec3 point, int axis)
+{
+    double low = box->min.axis[axis], high = box->max.axis[axis], at = point.axis[axis];
+    double nearest = at > low ? at : low;
+    return at - (nearest < high ? nearest : high);
+}
+
+/* Points that coincide count as one, exactly, however near they are. */
+static bool is_far(const Job *job, const TreeNode *node, const TreeNode *target)
+{
+    Vec3 centre = node->weight.position;
+    Vec3 gap = vec3(gap_along(target, centre, 0), gap_along(target, centre, 1),
+                    gap_along(target, centre, 2));
+    bool holds_target =
+        (job->targets == job->sources) & (target->first - node->first < node->count);
+    return (node->size_squared == 0) |
+           ((node->size_squared < job->theta_squared * vec3_dot(gap, gap)) & !holds_target);
+}
+
+static void walk_sources(Walk *walk, const TreeNode *target)
+{
+    const Tree *tree = walk->job->sources;
+    uint32_t stack[TREE_MAX_DEPTH + 2];
+    size_t height = 1, listed = 0;
+    stack[0] = 0;
+    while (height > 0) {
+        const TreeNode *node = &tree->nodes[stack[--height]];
+        if (is_far(walk->job, node, target)) {
+            walk->list[listed++] = node->weight;
+            walk->list[listed] = node->excitement;
+            listed += node->excitement.excitement > 0;
+        } else if (node->children) {
+            stack[height++] = node->children + 1;
+            stack[height++] = node->children;
+        } else if (node->count <= TREE_LEAF_POINTS) {
+            memcpy(walk->list + listed, tree->sources + node->first,
+                   TREE_LEAF_POINTS * sizeof(TreeSource));
+            listed += node->count;
+        } else {
+            add_sources(walk, tree->sources + node->first, node->count);
+        }
+        if (listed >= LIST_LENGTH || height == 0) {
+            add_sources(walk, walk->list, listed);
+            listed = 0;
+        }
+    }
+}
+
+/* Splitting never parts two points at one position, so their leaf is the only place to look. */
+static bool is_stacked(const Tree *tree, const TreeNode *node, size_t index)
+{
+    while (node->children) {
+        const TreeNode *second = &tree->nodes[node->children + 1];
+        node = index >= second->first ? second : second - 1;
+    }
+    for (size_t i = node->first; i < node->first + node->count; i++) {
+        Vec3 apart = vec3_sub(tree->points[i].position, tree->points[index].position);
+        if (i != index && vec3_extent(apart) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void sum_batch(Walk *walk, const TreeNode *node, size_t first, size_t count)
+{
+    const TreeSum *sum = walk->job->sum;
+    const Tree *tree = walk->job->targets;
+    TreeBatch *batch = &walk->batch;
+    batch->count = count;
+    for (size_t lane = 0; lane < round_up(count, LANE_GROUP); lane++) {
+        const TreePoint *point = &tree->points[first + size_min(lane, count - 1)];
+        for (int axis = 0; axis < 3; axis++) {
+            batch->position[axis][lane] = point->position.axis[axis];
+            batch->sum[axis][lane] = 0;
+        }
+        batch->share[lane] = sum->excitement ? 1 + sum->excitement[point->slot] : 1;
+        batch->stiffness[lane] = 0;
+    }
+    walk_sources(walk, node);
+    for (size_t lane = 0; lane < count; lane++) {
+        size_t slot = tree->points[first + lane].slot;
+        for (int axis = 0; axis < 3 && sum->sum[axis]; axis++) {
+            sum->sum[axis][slot] = batch->sum[axis][lane];
+        }
+        if (sum->law == TREE_REPULSION) {
+            double stiffness = batch->stiffness[lane] - (2 * batch->share[lane] - 1);
+            sum->stiffness[slot] = stiffness;
+            /* Another node at the same place adds at least 1. */
+            sum->is_stacked[slot] = stiffness > 0.5 && is_stacked(tree, node, first + lane);
+        }
+    }
+}
+
+/* A task sums the batches that begin among its points. */
+static void run_task(void *context, size_t task, int worker)
+{
+    (void)worker;
+    Walk walk;
+    walk.job = context;
+    const TreeNode *nodes = walk.job->targets->nodes;
+    size_t begin = task * TASK_POINTS, end = size_min(begin + TASK_POINTS, nodes->count);
+    for (size_t next = begin; next < end;) {
+        const TreeNode *node = nodes;
+        while (node->children && node->count > TREE_BATCH_POINTS) {
+            const TreeNode *second = &nodes[node->children + 1];
+            node = next >= second->first ? second : second - 1;
+        }
+        size_t first = next - (next - node->first) % TREE_BATCH_POINTS;
+        next = size_min(first + TREE_BATCH_POINTS, node->first + node->count);
+        if (first >= begin) {
+            sum_batch(&walk, node, first, next - first);
+        }
+    }
+}
+
+bool tree_sum(const TreeSum *sum)
+{
+    if (sum->targets->living == 0 || sum->sources->living == 0) {
+        return true;
+    }
+    World *world = sum->targets->group->world;
+    bool is_direct = sum->theta == 0 || sum->sources->living <= TREE_DIRECT_LIMIT;
+    bool splits = !is_direct || sum->law == TREE_REPULSION, is_own = sum->targets == sum->sources;
+    Tree sources, targets;
+    if (!tree_build(&sources, sum, sum->sources, splits) ||
+        (!is_own && !tree_build(&targets, sum, sum->targets, splits))) {
+        return false;
+    }
+    Job job = { sum, is_own ? &sources : &targets, &sources,
+                is_direct ? 0 : sum->theta * sum->theta,
+                WIDE_CHOOSE(tree_loops)->add[sum->law][world->dimensions == 3] };
+    pool_run(world->pool, divide_up(sum->targets->living, TASK_POINTS), run_task, &job);
+    return true;
+}
