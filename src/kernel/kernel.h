@@ -16,6 +16,8 @@ void kernel_set_entry(Kernel *kernel, uint32_t place, double value);
 /* Brings up to date what follows from the uniforms. False if a pinned node has changed, which
  * leaves the kernel fit only to be destroyed. */
 bool kernel_refresh(Kernel *kernel);
+/* Rises with each refresh that found a change. */
+uint64_t kernel_revision(const Kernel *kernel);
 
 bool kernel_reads_input(const Kernel *kernel, size_t input);
 /* The number of passes over a block in one run. */

@@ -37,6 +37,7 @@ typedef struct {
 struct Kernel {
     double *pool;
     bool stale; /* a uniform has changed since the prologue ran */
+    uint64_t revision;
     ARRAY(Instruction) prologue;
     ARRAY(Instruction) body;
     ARRAY(Loop) loops; /* in the order in which they end */

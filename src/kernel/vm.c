@@ -49,7 +49,13 @@ bool kernel_refresh(Kernel *kernel)
         }
     }
     kernel->stale = false;
+    kernel->revision++;
     return true;
+}
+
+uint64_t kernel_revision(const Kernel *kernel)
+{
+    return kernel->revision;
 }
 
 bool kernel_reads_input(const Kernel *kernel, size_t input)

@@ -52,7 +52,8 @@ static void add_force(lua_State *L, Group *group)
 {
     bool is_acceleration = get_boolean(L, -1, "is_acceleration");
     lua_getfield(L, -1, "rule");
-    Rule *rule = lua_rule_check(L, -1);
+    Rule *rule = coupling_test(L, -1);
+    rule = rule ? rule : lua_rule_check(L, -1);
     check_memory(L, rule->role == ROLE_MAGNETIC
                         ? ARRAY_PUSH(&group->magnets, rule)
                         : ARRAY_PUSH(&group->forces, (Force){ rule, is_acceleration }));

@@ -18,6 +18,8 @@ extern const luaL_Reg WALL_BINDINGS[];
 extern const luaL_Reg WORLD_BINDINGS[];
 
 Event *event_check(lua_State *L, int index);
+/* The rule of a force between particles; NULL if the value is something else. */
+Rule *coupling_test(lua_State *L, int index);
 Wall *wall_check(lua_State *L, int index);
 Emitter *emitter_check(lua_State *L, int index);
 /* Calls the `init` of each emitter for the particles that it has just made. */

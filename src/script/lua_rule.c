@@ -27,6 +27,7 @@ static void forget_verdict(LuaRule *self)
     ARRAY_FREE(&self->rule.writes);
     self->compiled = (Compiled){ 0 };
     self->rule.kernel = NULL;
+    self->rule.generation++;
 }
 
 static int refresh(lua_State *L)
@@ -239,7 +240,7 @@ static Role check_role(lua_State *L, int index)
 
 static int new_rule(lua_State *L)
 {
-    static const RuleMethods methods = { prepare, interpret };
+    static const RuleMethods methods = { .prepare = prepare, .interpret = interpret };
     Group *group = check_group(L, 1);
     Role role = check_role(L, 3);
     const char *place = luaL_checkstring(L, 4);

@@ -47,22 +47,11 @@ static void evaluate_blocks(void *context, size_t task, int worker)
     }
 }
 
-static bool may_read_acceleration(const Rule *rule)
-{
-    for (size_t i = 0; i < rule->inputs.count; i++) {
-        RuleInput input = rule->inputs.items[i];
-        if (input.source == INPUT_FIELD && field_is_acceleration((Field)input.index)) {
-            return true;
-        }
-    }
-    return !rule->kernel;
-}
-
 static bool evaluate(Evaluation *job, Error *error)
 {
     World *world = job->group->world;
     if (!rule_prepare(job->rule, job->group, 0, error) ||
-        (!world->moving && may_read_acceleration(job->rule) &&
+        (!world->moving && rule_may_read_acceleration(job->rule) &&
          !group_prepare_motion(job->group, error))) {
         return false;
     }

@@ -48,13 +48,17 @@ static bool prepare_rule(Group *group, Rule *rule, uint64_t salt, Error *error)
     if (rule && !rule_prepare(rule, group, salt, error)) {
         return false;
     }
-    group->step.interprets |= rule && !rule->kernel;
+    if (rule && !rule->methods->run) {
+        group->step.interprets |= !rule->kernel;
+        group->step.reads_acceleration |=
+            role_reads_acceleration(rule->role) && rule_may_read_acceleration(rule);
+    }
     return true;
 }
 
 bool group_prepare_motion(Group *group, Error *error)
 {
-    group->step.interprets = false;
+    group->step.interprets = group->step.reads_acceleration = false;
     for (size_t i = 0; i < group->forces.count; i++) {
         if (!prepare_rule(group, group->forces.items[i].rule, i, error)) {
             return false;

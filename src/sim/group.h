@@ -37,6 +37,7 @@ typedef struct {
     size_t newborn;   /* the first slot that an emitter filled in this step */
     bool staged;      /* it goes phase by phase, and commits when all groups are done */
     bool interprets;  /* some rule needs the main thread */
+    bool reads_acceleration; /* some rule may */
     bool *deferred;   /* for each block */
     double *impulses; /* for each run of blocks and each surface */
 } GroupStep;

@@ -54,6 +54,17 @@ bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error)
     return true;
 }
 
+bool rule_may_read_acceleration(const Rule *rule)
+{
+    for (size_t i = 0; i < rule->inputs.count; i++) {
+        RuleInput input = rule->inputs.items[i];
+        if (input.source == INPUT_FIELD && field_is_acceleration((Field)input.index)) {
+            return true;
+        }
+    }
+    return !rule->kernel;
+}
+
 static Lanes fetch_input(const Rule *rule, const RuleCall *call, RuleInput input)
 {
     switch (input.source) {
@@ -158,6 +169,10 @@ void rule_run(Rule *rule, RuleCall *call)
     }
     call->lanes &= block->live;
     if (!call->lanes) {
+        return;
+    }
+    if (rule->methods->run) {
+        rule->methods->run(rule, call);
         return;
     }
     LaneMask left = rule->kernel ? run_compiled(rule, call, result_count) : call->lanes;

@@ -71,6 +71,8 @@ typedef struct {
     bool (*prepare)(Rule *rule, Error *error);
     /* Calls the function for some lanes, in order. Failures go to block_fail. */
     void (*interpret)(Rule *rule, const RuleCall *call, LaneMask lanes, double *const *results);
+    /* If set, the rule is the engine's own: this gives its results, on any thread. */
+    void (*run)(Rule *rule, RuleCall *call);
 } RuleMethods;
 
 struct Rule {
@@ -81,6 +83,7 @@ struct Rule {
     const Group *other_group; /* of its second particle; NULL for its own group */
 
     const Kernel *kernel; /* NULL if interpreted; owned by whoever implements the methods */
+    uint64_t generation;  /* rises when the kernel is replaced */
     ARRAY(RuleInput) inputs;
     ARRAY(Field) writes;
     double loop_seconds;   /* that its kernel may take for one block */
@@ -90,6 +93,8 @@ struct Rule {
 /* Readies a rule for this step, on the main thread. `salt` tells the rules of a group apart in
  * their random numbers. */
 bool rule_prepare(Rule *rule, Group *group, uint64_t salt, Error *error);
+
+bool rule_may_read_acceleration(const Rule *rule);
 
 /* Writes and kills go to the block. Lanes with a result that is not finite fail. */
 void rule_run(Rule *rule, RuleCall *call);

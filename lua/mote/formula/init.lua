@@ -49,12 +49,18 @@ local ROLES = {
   condition = { arguments = "p, t", names = { "t" }, write = writer.truth, has_particle = true },
   crossing = { arguments = "p, q, t, t0, band", names = { "t" }, write = writer.truth, has_particle = true },
   pair = { arguments = "p, _, r", names = { "r" }, write = writer.number, has_particle = true },
+  neighbor = {
+    arguments = "p, _, r, dx, dy, dz",
+    names = { "r", "dx", "dy", "dz" },
+    write = writer.number,
+    has_particle = true,
+  },
   time = { arguments = "t", names = { "t" }, write = writer.number, has_particle = false },
 }
 
 ---@class FormulaContext
 ---@field group? State whose own fields it may name
----@field role? "value"|"condition"|"crossing"|"pair"|"time" "value" by default
+---@field role? "value"|"condition"|"crossing"|"pair"|"neighbor"|"time" "value" by default
 
 local FIELDS = core.fields()
 
