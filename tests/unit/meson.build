@@ -1,4 +1,8 @@
 unit_names = [
+  'arena',
+  'kernel',
+  'lanes',
+  'pool',
   'store',
 ]
 
