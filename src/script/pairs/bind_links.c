@@ -2,6 +2,7 @@
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/handle.h"
+#include "sim/pairs/period.h"
 
 enum { GROUP = 1, FROM, TO, LENGTH };
 
@@ -39,8 +40,9 @@ static int connect(lua_State *L)
     if (ends.from == ends.to) {
         script_error(L, "connect: a particle cannot be linked to itself");
     }
-    Vec3 apart = vec3_sub(group_vector(ends.group, FIELD_X, ends.slots[1]),
-                          group_vector(ends.group, FIELD_X, ends.slots[0]));
+    Period period = period_of(ends.group);
+    Vec3 apart = period_between(&period, group_vector(ends.group, FIELD_X, ends.slots[0]),
+                                group_vector(ends.group, FIELD_X, ends.slots[1]));
     double length = luaL_opt(L, luaL_checknumber, LENGTH, vec3_length(apart));
     check_memory(L, links_add(&ends.group->links, ends.from, ends.to, length));
     return 0;

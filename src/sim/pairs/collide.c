@@ -5,10 +5,14 @@
 #include "sim/pairs/period.h"
 #include "sim/world.h"
 
-enum { MOST_PASSES = 10, WALL_PASSES = 2 };
+enum { MOST_PASSES = 10, BOUNCING_PASSES = 4, WALL_PASSES = 2 };
 
 /* Overlaps below this share of the radii are rounding error. */
 #define TOUCHING 1e-9
+/* In a heap, pushing balls apart opens small gaps, across which weight must still be borne. */
+#define HEAP_MARGIN 0.02
+#define TILT_GAIN 0.7
+#define MOST_TILT 0.9
 
 typedef struct {
     Vec3 position, velocity;
@@ -17,6 +21,7 @@ typedef struct {
     double radius, mobility;
     uint32_t slot;
     bool is_moved;
+    bool is_borne; /* by a floor or a pinned ball, perhaps through others */
 } Ball;
 
 typedef struct {
@@ -26,10 +31,16 @@ typedef struct {
     Period period;
     double bounce, dt;
     bool has_inertia;
+    Vec3 up;          /* against gravity; zero if no heap can form */
+    bool is_settling; /* what still overlaps after the first passes is a heap */
     uint32_t *places; /* by slot: its ball, plus one */
     Ball *balls;
     size_t count;
 } Heap;
+
+typedef struct {
+    double speed, distance, tilt;
+} Parting;
 
 static uint32_t enrol(Heap *heap, uint32_t slot)
 {
@@ -44,58 +55,79 @@ static uint32_t enrol(Heap *heap, uint32_t slot)
                     .clearance = -1,
                     .radius = heap->radii[slot],
                     .mobility = is_pinned ? 0 : 1 / bodies_get(bodies, FIELD_MASS, slot),
-                    .slot = slot };
+                    .slot = slot,
+                    .is_borne = is_pinned && vec3_extent(heap->up) > 0 };
         heap->places[slot] = (uint32_t)heap->count;
     }
     return heap->places[slot] - 1;
 }
 
-/* Parts the two by a speed and a distance along the normal, each moving by its mobility. */
-static void part(Ball *a, Ball *b, Vec3 normal, double speed, double distance)
+/* Parts the two by a speed and a distance along the normal. Each moves by its mobility, and with
+ * a `tilt` above 0, b moves more than that. */
+static void part(Ball *a, Ball *b, Vec3 normal, Parting by)
 {
-    double total = a->mobility + b->mobility;
-    double share_a = a->mobility / total, share_b = b->mobility / total;
-    a->velocity = vec3_add_scaled(a->velocity, normal, -share_a * speed);
-    b->velocity = vec3_add_scaled(b->velocity, normal, share_b * speed);
-    a->position = vec3_add_scaled(a->position, normal, -share_a * distance);
-    b->position = vec3_add_scaled(b->position, normal, share_b * distance);
+    double weight_a = a->mobility * (1 - by.tilt), weight_b = b->mobility * (1 + by.tilt);
+    double share_a = weight_a / (weight_a + weight_b), share_b = weight_b / (weight_a + weight_b);
+    a->velocity = vec3_add_scaled(a->velocity, normal, -share_a * by.speed);
+    b->velocity = vec3_add_scaled(b->velocity, normal, share_b * by.speed);
+    a->position = vec3_add_scaled(a->position, normal, -share_a * by.distance);
+    b->position = vec3_add_scaled(b->position, normal, share_b * by.distance);
     a->is_moved = b->is_moved = true;
 }
 
-/* Two that met within the step bounce as they would have at that instant. Any others are pushed
- * apart. False if there was nothing to do. */
+/* Weight would need a pass for each layer squared to reach the floor. So a ball that the floor
+ * bears, through others, yields less than the one that lies on it. */
+static double tilt_of(const Heap *heap, Ball *a, Ball *b, Vec3 normal)
+{
+    double rise = vec3_dot(normal, heap->up);
+    if (!(rise > 0 ? a : b)->is_borne) {
+        return 0;
+    }
+    a->is_borne = b->is_borne = true;
+    return clamp(TILT_GAIN * rise, -MOST_TILT, MOST_TILT);
+}
+
+/* Two that met within the step bounce as they would have at that instant. */
+static bool bounce_in_step(const Heap *heap, Ball *a, Ball *b, Vec3 apart, Vec3 parting)
+{
+    double reach = a->radius + b->radius, depth = reach * reach - vec3_dot(apart, apart);
+    double rate = vec3_dot(apart, parting), squared = vec3_dot(parting, parting);
+    double ago = squared > 0 ? (rate + sqrt(rate * rate + squared * depth)) / squared : INFINITY;
+    if (!(ago <= heap->dt * (1 + TOUCHING))) {
+        return false;
+    }
+    Vec3 normal = vec3_scale(vec3_add_scaled(apart, parting, -ago), 1 / reach);
+    double speed = -(1 + heap->bounce) * vec3_dot(parting, normal);
+    part(a, b, normal, (Parting){ speed, speed * ago, 0 });
+    return true;
+}
+
+/* False if there was nothing to do. */
 static bool resolve(const Heap *heap, Ball *a, Ball *b)
 {
     Vec3 apart = period_between(&heap->period, a->position, b->position);
-    double reach = a->radius + b->radius, depth = reach * reach - vec3_dot(apart, apart);
-    if (depth < -TOUCHING * reach * reach || a->mobility + b->mobility == 0) {
+    double reach = a->radius + b->radius, depth = 1 - vec3_dot(apart, apart) / (reach * reach);
+    bool is_heaped = heap->is_settling && (a->is_borne || b->is_borne);
+    if (depth < -(is_heaped ? HEAP_MARGIN : TOUCHING) || a->mobility + b->mobility == 0) {
         return false;
     }
     Vec3 parting = heap->has_inertia ? vec3_sub(b->velocity, a->velocity) : vec3(0, 0, 0);
-    double rate = vec3_dot(apart, parting), squared = vec3_dot(parting, parting);
-    bool is_deep = depth > TOUCHING * reach * reach;
-    if (is_deep && squared > 0) {
-        double ago = (rate + sqrt(rate * rate + squared * depth)) / squared;
-        if (ago <= heap->dt * (1 + TOUCHING)) {
-            Vec3 normal = vec3_scale(vec3_add_scaled(apart, parting, -ago), 1 / reach);
-            double speed = -(1 + heap->bounce) * vec3_dot(parting, normal);
-            part(a, b, normal, speed, speed * ago);
-            return true;
-        }
-    }
-    if (!is_deep && rate >= -TOUCHING * reach * sqrt(squared)) {
-        return false;
+    if (depth > TOUCHING && !is_heaped && bounce_in_step(heap, a, b, apart, parting)) {
+        return true;
     }
     double distance = vec3_length(apart);
     const Store *store = &heap->group->store;
     Vec3 normal =
         distance > 0
-            ? vec3_unit(apart)
+            ? vec3_scale(apart, 1 / distance)
             : any_direction(random_bits(store_id(store, a->slot), store_id(store, b->slot)),
                             heap->group->world->dimensions);
-    double closing = -vec3_dot(parting, normal);
-    part(a, b, normal, closing > 0 ? (1 + heap->bounce) * closing : 0,
-         is_deep ? reach - distance : 0);
+    double closing = -vec3_dot(parting, normal), tilt = is_heaped ? tilt_of(heap, a, b, normal) : 0;
+    if (depth <= TOUCHING && closing <= TOUCHING * vec3_extent(parting)) {
+        return false;
+    }
+    double speed = closing > 0 ? (is_heaped ? 1 : 1 + heap->bounce) * closing : 0;
+    part(a, b, normal, (Parting){ speed, depth > TOUCHING ? reach - distance : 0, tilt });
     return true;
 }
 
@@ -120,10 +152,11 @@ static void keep_clear_of(const Heap *heap, const Surface *surface, Ball *ball)
     double gap = is_concave ? probe.gap
                             : fmax(probe.gap, 0) +
                                   vec3_dot(vec3_sub(ball->position, ball->origin), probe.normal);
-    if (gap >= 0 || probe.is_hidden) {
+    if (gap > TOUCHING * ball->radius || probe.is_hidden) {
         return;
     }
-    ball->position = vec3_add_scaled(ball->position, probe.normal, -gap);
+    ball->position = vec3_add_scaled(ball->position, probe.normal, fmax(-gap, 0));
+    ball->is_borne |= vec3_dot(probe.normal, heap->up) > 0.1;
     double inward = vec3_dot(vec3_sub(surface->velocity, ball->velocity), probe.normal);
     if (inward > 0 && heap->has_inertia) {
         double change = (1 + surface->bounce) * inward;
@@ -144,7 +177,8 @@ static void confine(const Heap *heap, Ball *ball)
             ball->clearance = clamp(gap, 0, ball->clearance);
         }
     }
-    bool is_near = vec3_extent(vec3_sub(ball->position, ball->origin)) > ball->clearance;
+    bool is_near = vec3_extent(vec3_sub(ball->position, ball->origin)) + TOUCHING * ball->radius >
+                   ball->clearance;
     for (size_t i = 0; is_near && i < WALL_PASSES * surfaces->count; i++) {
         if (is_solid(&surfaces->items[i % surfaces->count])) {
             keep_clear_of(heap, &surfaces->items[i % surfaces->count], ball);
@@ -191,6 +225,7 @@ static bool resolve_all(Heap *heap, Overlaps *overlaps)
     bool is_astir = true;
     for (int pass = 0; is_astir && pass < MOST_PASSES; pass++) {
         is_astir = false;
+        heap->is_settling = pass >= BOUNCING_PASSES;
         for (size_t i = 0; i < overlaps->count; i++) {
             /* Back and forth, so that no direction is favoured. */
             Overlap pair = pairs[pass % 2 ? overlaps->count - 1 - i : i];
@@ -237,6 +272,7 @@ bool collide(Group *group, Bodies *bodies, double bounce)
                   .period = period_of(group),
                   .bounce = bounce,
                   .dt = world->dt,
+                  .up = vec3_unit(vec3_scale(group->gravity, bounce < 1 ? -1 : 0)),
                   .has_inertia = group->motion == MOTION_DYNAMIC };
     Overlaps overlaps = { 0 };
     bool has_memory = overlaps_find(bodies, radii, &overlaps) && resolve_all(&heap, &overlaps);

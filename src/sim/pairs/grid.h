@@ -42,11 +42,6 @@ bool grid_locate(const Grid *grid, const Bodies *bodies, GridEntries *entries);
 /* The first entry whose key is at least this. It is quick if `guess` is a little before that. */
 size_t grid_search(const Grid *grid, int64_t key, size_t guess);
 
-static inline size_t grid_start(const Grid *grid, int64_t key, size_t guess)
-{
-    return grid->starts ? grid->starts[key] : grid_search(grid, key, guess);
-}
-
 static inline size_t grid_slot(const GridEntries *entries, size_t entry)
 {
     return entries->slots[entry] & ~GRID_IMAGE;

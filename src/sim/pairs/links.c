@@ -125,13 +125,21 @@ void links_remove(Links *links, uint64_t from, uint64_t to)
     links->revision++;
 }
 
+static inline bool is_at(const Store *store, uint64_t id, size_t slot)
+{
+    return slot < store->count && store_id(store, slot) == id && store_is_live(store, slot);
+}
+
 void links_settle(Links *links, const Store *store)
 {
     size_t kept = 0;
     for (size_t i = 0; i < links->list.count; i++) {
-        Link link = links->list.items[i];
-        if (links_ends(&link, store, &link.from_slot, &link.to_slot)) {
-            links->list.items[kept++] = link;
+        Link *link = &links->list.items[i];
+        bool is_alive =
+            (is_at(store, link->from, link->from_slot) && is_at(store, link->to, link->to_slot)) ||
+            links_ends(link, store, &link->from_slot, &link->to_slot);
+        if (is_alive && kept++ != i) {
+            links->list.items[kept - 1] = *link;
         }
     }
     if (kept == links->list.count && !links->is_shuffled) {

@@ -121,8 +121,7 @@ static void run_task(void *context, size_t index, int worker)
     batch.worker = &sweep->own->group->world->workers[worker];
     batch.may_interpret = round->may_interpret;
     WIDE_CHOOSE(sweep_loops)
-        ->search[sweep->grid.dimensions == 3](&batch, sweep->task_starts[batch.task],
-                                              sweep->task_starts[batch.task + 1]);
+        ->search(&batch, sweep->task_starts[batch.task], sweep->task_starts[batch.task + 1]);
 }
 
 void sweep_run(Sweep *sweep, bool may_interpret)

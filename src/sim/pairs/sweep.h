@@ -43,10 +43,10 @@ bool sweep_prepare(Sweep *sweep, Period period);
 /* With `may_interpret` it runs on the calling thread alone. */
 void sweep_run(Sweep *sweep, bool may_interpret);
 
-/* The vector loops that search a task's entries. They leave squared distances in the batch, and
- * call sweep_flush whenever it holds a block's worth. */
+/* The vector loop that searches a task's entries. It leaves squared distances in the batch, and
+ * calls sweep_flush whenever it holds a block's worth. */
 typedef struct {
-    void (*search[2])(PairBatch *batch, size_t begin, size_t end); /* by whether there is a z */
+    void (*search)(PairBatch *batch, size_t begin, size_t end);
 } SweepLoops;
 
 WIDE_DECLARE(const SweepLoops, sweep_loops);

@@ -2,7 +2,7 @@
 #include "base/wide.h"
 #include "sim/pairs/sweep.h"
 
-enum { MOST_ROWS = 9 };
+enum { MOST_ROWS = 9, MOST_STRETCHES = 192 };
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
 
@@ -58,36 +58,42 @@ static size_t list_rows(const Grid *grid, bool only_ahead, int64_t rows[MOST_ROW
     return count;
 }
 
-ALWAYS_INLINE void search(PairBatch *batch, size_t begin, size_t end, bool has_z)
+/* Up to LANE_GROUP candidates for one target. Listing these first, and testing them after, leaves
+ * both loops without a branch that depends on the positions. */
+typedef struct {
+    uint32_t a, b;
+    uint32_t length; /* of the run from b on */
+} Stretch;
+
+typedef struct {
+    PairBatch *batch;
+    size_t pairs; /* in the batch */
+    size_t stretch_count;
+    Stretch stretches[MOST_STRETCHES + 2];
+} Search;
+
+ALWAYS_INLINE void test_stretches(Search *search, bool has_z)
 {
     static const uint64_t counting[LANE_GROUP] = { 0, 1, 2, 3, 4, 5, 6, 7 };
+    PairBatch *batch = search->batch;
     const Sweep *sweep = batch->sweep;
-    const Grid *grid = &sweep->grid;
-    const GridEntries targets = sweep->targets, sources = grid->entries;
-    bool is_own = sweep->own == sweep->other;
-    int64_t rows[MOST_ROWS];
-    size_t row_count = list_rows(grid, is_own, rows), guesses[MOST_ROWS] = { 0 }, count = 0;
-    Wide least = wide_all(sweep->skips_coincident ? 0 : -1);
-    Wide most = wide_all(sweep->range * sweep->range);
-    WideBits lanes;
-    memcpy(&lanes, counting, sizeof lanes);
-    for (size_t a = begin; a < end; a++) {
-        if (targets.slots[a] & GRID_IMAGE) {
-            continue;
-        }
-        Wide x = wide_all(targets.position[0][a]), y = wide_all(targets.position[1][a]);
-        Wide z = wide_all(has_z ? targets.position[2][a] : 0);
-        for (size_t row = 0; row < row_count; row++) {
-            int64_t key = targets.keys[a] + rows[row];
-            size_t b = is_own && row == 0 ? a + 1 : grid_start(grid, key - GRID_FINE, guesses[row]);
-            size_t stop = grid_start(grid, key + GRID_FINE + 1, b);
-            for (guesses[row] = b; b < stop; b += WIDE) {
-                Wide dx = wide_load(sources.position[0] + b) - x;
-                Wide dy = wide_load(sources.position[1] + b) - y;
-                Wide dz = has_z ? wide_load(sources.position[2] + b) - z : z;
+    const GridEntries targets = sweep->targets, sources = sweep->grid.entries;
+    const Stretch *stretch = search->stretches, *end = stretch + search->stretch_count;
+    size_t count = search->pairs;
+    while (stretch < end) {
+        Wide least = wide_all(sweep->skips_coincident ? 0 : -1);
+        Wide most = wide_all(sweep->range * sweep->range);
+        WideBits lanes;
+        memcpy(&lanes, counting, sizeof lanes);
+        for (; stretch < end && count < BLOCK_LANES; stretch++) {
+            size_t a = stretch->a, b = stretch->b;
+            unsigned valid = (1U << size_min(stretch->length, LANE_GROUP)) - 1;
+            for (size_t part = 0; part < LANE_GROUP; part += WIDE, b += WIDE) {
+                Wide dx = wide_load(sources.position[0] + b) - targets.position[0][a];
+                Wide dy = wide_load(sources.position[1] + b) - targets.position[1][a];
+                Wide dz = has_z ? wide_load(sources.position[2] + b) - targets.position[2][a] : dx;
                 Wide squared = has_z ? dx * dx + dy * dy + dz * dz : dx * dx + dy * dy;
-                unsigned bits =
-                    where_between(squared, least, most) & ((1U << size_min(stop - b, WIDE)) - 1);
+                unsigned bits = where_between(squared, least, most) & valid >> part;
                 wide_store((double *)batch->a + count, (Wide)((WideBits){ 0 } + a));
                 wide_store((double *)batch->b + count, pack((Wide)(lanes + b), bits));
                 wide_store(batch->apart[0] + count, pack(dx, bits));
@@ -97,21 +103,78 @@ ALWAYS_INLINE void search(PairBatch *batch, size_t begin, size_t end, bool has_z
                 }
                 wide_store(batch->distance + count, pack(squared, bits));
                 count += count_bits(bits);
-                count = count >= BLOCK_LANES ? sweep_flush(batch, count) : count;
             }
         }
+        count = count >= BLOCK_LANES ? sweep_flush(batch, count) : count;
     }
-    sweep_flush(batch, count);
+    search->pairs = count;
 }
 
-static void search_2d(PairBatch *batch, size_t begin, size_t end)
+/* Gives 0, the number of stretches that are left. */
+static __attribute__((noinline)) size_t test_all(Search *search, size_t stretch_count)
 {
-    search(batch, begin, end, false);
+    search->stretch_count = stretch_count;
+    if (search->batch->sweep->grid.dimensions == 3) {
+        test_stretches(search, true);
+    } else {
+        test_stretches(search, false);
+    }
+    return 0;
 }
 
-static void search_3d(PairBatch *batch, size_t begin, size_t end)
+ALWAYS_INLINE size_t list_run(Search *search, size_t count, size_t a, size_t b, size_t stop)
 {
-    search(batch, begin, end, true);
+    for (;; b += (size_t)2 * LANE_GROUP) {
+        uint32_t length = (uint32_t)(stop - b);
+        search->stretches[count] = (Stretch){ (uint32_t)a, (uint32_t)b, length };
+        search->stretches[count + 1] =
+            (Stretch){ (uint32_t)a, (uint32_t)b + LANE_GROUP, length - LANE_GROUP };
+        count += (size_t)(length > 0) + (length > LANE_GROUP);
+        count = count >= MOST_STRETCHES ? test_all(search, count) : count;
+        if (length <= 2 * LANE_GROUP) {
+            return count;
+        }
+    }
 }
 
-const SweepLoops WIDE_NAME(sweep_loops) = { { search_2d, search_3d } };
+ALWAYS_INLINE size_t list_stretches(Search *search, size_t begin, size_t end,
+                                    const uint32_t *starts)
+{
+    const Sweep *sweep = search->batch->sweep;
+    const Grid *grid = &sweep->grid;
+    const GridEntries targets = sweep->targets;
+    bool is_own = sweep->own == sweep->other;
+    int64_t rows[MOST_ROWS];
+    size_t row_count = list_rows(grid, is_own, rows), guesses[MOST_ROWS] = { 0 }, count = 0;
+    for (size_t a = begin; a < end; a++) {
+        if (targets.slots[a] & GRID_IMAGE) {
+            continue;
+        }
+        int64_t first = targets.keys[a] - GRID_FINE, last = targets.keys[a] + GRID_FINE + 1;
+        if (is_own) {
+            count = list_run(search, count, a, a + 1,
+                             starts ? starts[last] : grid_search(grid, last, a + 1));
+        }
+        for (size_t row = is_own; row < row_count; row++) {
+            size_t b = starts ? starts[first + rows[row]]
+                              : (guesses[row] = grid_search(grid, first + rows[row], guesses[row]));
+            count = list_run(search, count, a, b,
+                             starts ? starts[last + rows[row]]
+                                    : grid_search(grid, last + rows[row], b));
+        }
+    }
+    return count;
+}
+
+static void search_task(PairBatch *batch, size_t begin, size_t end)
+{
+    Search search;
+    search.batch = batch;
+    search.pairs = 0;
+    const uint32_t *starts = batch->sweep->grid.starts;
+    test_all(&search, starts ? list_stretches(&search, begin, end, starts)
+                             : list_stretches(&search, begin, end, NULL));
+    sweep_flush(batch, search.pairs);
+}
+
+const SweepLoops WIDE_NAME(sweep_loops) = { search_task };

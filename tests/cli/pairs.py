@@ -1,0 +1,67 @@
+"""Particles that act on each other give the same bits however they are run."""
+
+from support.mote import MoteCase
+
+# Each group is large enough for several tasks, and has births and deaths.
+SCENE = """
+    local P = mote.params { dimensions = 2, count = 2500 }
+    mote.scene { space = P.dimensions == 3 and "3d" or "2d" }
+    local side = (P.count * 1.5) ^ (1 / P.dimensions)
+    local function all(value) return { value, value, P.dimensions == 3 and value or 0 } end
+    local box = { min = all(0), max = all(side) }
+    local function crowd(options)
+      options.position, options.velocity = mote.zone.box(box), all(mote.gaussian(0, 2))
+      options.lifetime, options.mass = mote.uniform(0.02, 0.6), mote.uniform(1, 2)
+      options.emitters = { mote.emitter { rate = 200 } }
+      local g = mote.group(options)
+      g:spawn(P.count, {})
+      return g
+    end
+    local stars = crowd { forces = { mote.force.mutual_gravity { softening = 0.5 } } }
+    crowd { forces = { mote.force.pair { range = 2, law = "2 - r", with = stars } } }
+    crowd {
+      integrator = "rk4",
+      forces = { mote.force.pair { range = 2, law = function(_, _, r) return (2 - r) / (r + 1) end } },
+      deflectors = { mote.deflector.wrap(box) },
+    }
+    crowd {
+      fields = { drift = 0 },
+      neighbors = { range = 2, sum = { drift = function(a, b, r, dx) return (b.vx - a.vx) * r + dx end } },
+      forces = {
+        { "drift", 0 },
+        mote.force.pair { range = 1.5, law = function(a, b, r) return b.mass - a.vy * r end },
+      },
+    }
+    crowd { radius = mote.choice { 0.2, 0.3, 0.3, 0.3, 0.3, 0.3, 0.3, 0.9 }, collide = { bounce = 0.8 },
+            deflectors = { mote.deflector.box(box) } }
+    local graph, last = mote.graph { bounds = false, lifetime = mote.uniform(0.02, 0.6) }, nil
+    for i = 1, 2 * P.count do
+      local node = graph:add { position = i % 9 > 0 and mote.zone.box { min = all(0), max = all(3000) } or nil,
+                               signal = i % 4 }
+      if last then graph:connect(node, last) end
+      last = node
+    end
+"""
+
+
+class Determinism(MoteCase):
+    def hash_of(self, *words, steps=8, **env):
+        return self.headless(SCENE, *words, "--eval", "mote.hash()", steps=steps, **env).stdout
+
+    def test_threads_and_vector_width_change_no_bit(self):
+        for dimensions in (2, 3):
+            hashes = {
+                self.hash_of("--set", f"dimensions={dimensions}", "--threads", threads, MOTE_ISA=isa)
+                for threads, isa in ((1, "avx512"), (2, "avx2"), (5, "baseline"))
+            }
+            self.assertEqual(len(hashes), 1, dimensions)
+
+    def test_the_interpreter_gives_the_same_bits(self):
+        small = ("--set", "count=300")
+        self.assertEqual(self.hash_of(*small), self.hash_of(*small, "--no-compile"))
+
+    def test_reading_an_acceleration_changes_nothing(self):
+        small = ("--set", "count=600")
+        reading = SCENE + 'mote.on("step", function() for _, g in pairs(mote.groups) do g:sum "ax" end end)'
+        read = self.headless(reading, *small, "--eval", "mote.hash()", steps=8).stdout
+        self.assertEqual(read, self.hash_of(*small))

@@ -1,0 +1,2 @@
+-- The tree, the grid and collisions in two dimensions.
+require "lib.pairs"(2)
