@@ -1,22 +1,31 @@
 #include "view/band.h"
 
+static size_t pixel_count(int width)
+{
+    return (size_t)band_stride(width) * (BAND_ROWS + 2 * BAND_MARGIN);
+}
+
 size_t band_size(int width)
 {
-    return (size_t)(width + 2 * BAND_MARGIN) * (BAND_ROWS + 2 * BAND_MARGIN);
+    return pixel_count(width) + (size_t)band_stride(width);
 }
 
-Band band_at(Ink *memory, const Canvas *canvas, int index)
+Band band_at(Ink *memory, int width, int height, int index)
 {
-    ptrdiff_t stride = canvas->width + 2 * BAND_MARGIN;
-    int top = index * BAND_ROWS, left_over = canvas->height - top;
-    return (Band){ memory + BAND_MARGIN * stride + BAND_MARGIN, stride, top,
-                   left_over < BAND_ROWS ? left_over : BAND_ROWS, canvas->width };
+    ptrdiff_t stride = band_stride(width);
+    int top = index * BAND_ROWS, left_over = height - top;
+    return (Band){ .origin = memory + BAND_MARGIN * stride + BAND_MARGIN,
+                   .stride = stride,
+                   .top = top,
+                   .rows = left_over < BAND_ROWS ? left_over : BAND_ROWS,
+                   .width = width,
+                   .scratch = (float *)(void *)(memory + pixel_count(width)) };
 }
 
-void band_clear(const Band *band, Color color)
+void band_clear_row(const Band *band, int row, Ink ink)
 {
-    InkPair pair = ink_twice(ink_of(color.red, color.green, color.blue, 1));
-    for (Ink *pixel = band->origin, *end = pixel + band->rows * band->stride; pixel < end;
+    InkPair pair = ink_twice(ink);
+    for (Ink *pixel = band->origin + row * band->stride, *end = pixel + band->width; pixel < end;
          pixel += 2) {
         memcpy(pixel, &pair, sizeof pair);
     }

@@ -24,6 +24,7 @@ typedef struct {
     Ink *origin; /* the pixel at x = 0 of the band's first row */
     ptrdiff_t stride;
     int top, rows, width;
+    float *scratch; /* one for each pixel of a row, and BAND_MARGIN more */
 } Band;
 
 /* Two pixels. */
@@ -35,6 +36,11 @@ static inline Ink ink_of(double red, double green, double blue, double alpha)
     return (Ink){ { (uint16_t)(scale * clamp(blue, 0, 1) + 0.5),
                     (uint16_t)(scale * clamp(green, 0, 1) + 0.5),
                     (uint16_t)(scale * clamp(red, 0, 1) + 0.5), (uint16_t)(scale + 0.5) } };
+}
+
+static inline Ink ink_of_color(Color color)
+{
+    return ink_of(color.red, color.green, color.blue, color.alpha);
 }
 
 static inline InkPair ink_twice(Ink ink)
@@ -78,8 +84,23 @@ static inline void ink_lay(Ink *pixels, InkPair ink, bool adds)
     memcpy(pixels, &below, sizeof below);
 }
 
-/* The number of pixels behind a band of this width. */
+/* Of a row of coverages, each of two neighbours in all four channels of its pixel. */
+#define INK_SPREAD(row, first)                                                              \
+    __builtin_shufflevector(row, row, first, first, first, first, (first) + 1, (first) + 1, \
+                            (first) + 1, (first) + 1)
+
+static inline int band_count(int height)
+{
+    return (height + BAND_ROWS - 1) / BAND_ROWS;
+}
+
+static inline int band_stride(int width)
+{
+    return width + 2 * BAND_MARGIN;
+}
+
+/* The number of Inks of memory behind a band of this width. */
 size_t band_size(int width);
-Band band_at(Ink *memory, const Canvas *canvas, int index);
-void band_clear(const Band *band, Color color);
+Band band_at(Ink *memory, int width, int height, int index);
+void band_clear_row(const Band *band, int row, Ink ink);
 void band_finish(const Band *band, Canvas *canvas);

@@ -1,112 +1,133 @@
 #include "view/batch.h"
 
-/* Floats lose the edge of a disc that is larger than this. */
-#define LARGEST_RADIUS 1e6
+#include "view/shapes.h"
 
-typedef struct {
-    Splat splat;
-    uint16_t first_band, last_band;
-} Placed;
+/* Places for each band's dots. The odd size keeps the bands out of each other's cache sets. */
+enum { SORTER_ROOM = BATCH_SLOTS + 48 };
 
-static Lanes channel(Block *block, Field field, CurveTarget target)
+static bool has_large(Block *block, const Placed *placed)
 {
-    const Curve *curve = &block->group->over_life[target];
-    Lanes values = block_field(block, field);
-    return curve_is_flat(curve) ? values
-                                : block_op2(block, OP_MUL, values, curve_over_block(curve, block));
+    Lanes is_large =
+        block_op2(block, OP_LESS, block_constant(block, LARGEST_STAMPED), placed->radius);
+    return block_where(block, is_large) & placed->shown;
 }
 
-static Lanes project(Block *block, int axis, double center, double scale, double middle)
+static bool gather_dots(Batch *batch, const DotSorter *sorter)
 {
-    Lanes offset = block_op3(block, OP_DIFFERENCE_MUL, block_field(block, position_field(axis)),
-                             block_constant(block, center), block_constant(block, scale));
-    return block_op2(block, OP_ADD, offset, block_constant(block, middle));
-}
-
-static size_t place_block(Block *block, const Camera *camera, Placed *placed)
-{
-    double scale = camera_scale(camera), width = camera->width, height = camera->height;
-    const double *xs = project(block, 0, camera->view.center.x, scale, width / 2).at;
-    const double *ys =
-        project(block, 1, camera->view.center.y, camera->view.y_up ? -scale : scale, height / 2).at;
-    Lanes sizes = block_scaled(block, block_field(block, FIELD_SIZE), scale);
-    Lanes share = block_op2(block, OP_MIN, block_scaled(block, sizes, 1 / SMALLEST_RADIUS),
-                            block_constant(block, 1));
-    Lanes opacity = block_op2(block, OP_MIN, channel(block, FIELD_ALPHA, CURVE_ALPHA),
-                              block_constant(block, 1));
-    Lanes alpha = block_op3(block, OP_MUL_MUL, share, share, opacity);
-    Lanes red = channel(block, FIELD_RED, CURVE_RED),
-          green = channel(block, FIELD_GREEN, CURVE_GREEN);
-    Lanes blue = channel(block, FIELD_BLUE, CURVE_BLUE);
-    bool one_ink = !(red.step | green.step | blue.step | alpha.step);
-    Ink ink = ink_of(red.at[0], green.at[0], blue.at[0], alpha.at[0]);
-    int last_band = band_count(camera->height) - 1;
-    size_t count = 0;
-    FOR_EACH_LANE (lane, block->live) {
-        double x = xs[lane], y = ys[lane],
-               radius = clamp(lane_value(sizes, lane), SMALLEST_RADIUS, LARGEST_RADIUS);
-        double reach = radius + 0.25;
-        if (x + reach > 0 && x - reach < width && y + reach > 0 && y - reach < height) {
-            if (!one_ink) {
-                ink = ink_of(lane_value(red, lane), lane_value(green, lane), lane_value(blue, lane),
-                             lane_value(alpha, lane));
-            }
-            int first = (int)(y - reach) / BAND_ROWS, last = (int)(y + reach) / BAND_ROWS;
-            placed[count++] = (Placed){ { (float)x, (float)y, (float)radius, ink },
-                                        (uint16_t)(first > 0 ? first : 0),
-                                        (uint16_t)(last < last_band ? last : last_band) };
-        }
-    }
-    return count;
-}
-
-static bool sort_by_band(Batch *batch, const Placed *placed, size_t count, size_t bands)
-{
-    if (!ARRAY_RESERVE(&batch->starts, bands + 2)) {
+    size_t bands = (size_t)band_count(sorter->height), total = 0;
+    if (!ARRAY_RESERVE(&batch->starts, bands + 1)) {
         return false;
-    }
-    /* Counted two places on: summing moves each start one back, and filling another. */
-    uint32_t *starts = memset(batch->starts.items, 0, (bands + 2) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t band = placed[i].first_band; band <= placed[i].last_band; band++) {
-            starts[band + 2]++;
-        }
     }
     for (size_t band = 0; band < bands; band++) {
-        starts[band + 2] += starts[band + 1];
+        batch->starts.items[band] = (uint32_t)total;
+        total += sorter->ends[band] - band * SORTER_ROOM;
     }
-    if (!ARRAY_RESERVE(&batch->splats, (size_t)starts[bands + 1] + 1)) {
+    batch->starts.items[bands] = (uint32_t)total;
+    if (!ARRAY_RESERVE(&batch->dots, total + 1) ||
+        (sorter->inks && !ARRAY_RESERVE(&batch->inks, total + 1))) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        for (size_t band = placed[i].first_band; band <= placed[i].last_band; band++) {
-            batch->splats.items[starts[band + 1]++] = placed[i].splat;
+    for (size_t band = 0; band < bands; band++) {
+        size_t from = band * SORTER_ROOM, to = batch->starts.items[band];
+        size_t count = sorter->ends[band] - from;
+        memcpy(batch->dots.items + to, sorter->dots + from, count * sizeof(Dot));
+        if (sorter->inks) {
+            memcpy(batch->inks.items + to, sorter->inks + from, count * sizeof(Ink));
         }
     }
     return true;
 }
 
-bool batch_fill(Batch *batch, const Camera *camera, Worker *worker)
+/* Whether values vary is a matter of the group's columns and curves, so the first block tells. */
+static bool choose_inks(Batch *batch, DotSorter *sorter, const Placed *placed, Ink *room)
+{
+    batch->inks.count = 0;
+    if (placed->red.step | placed->green.step | placed->blue.step | placed->alpha.step) {
+        sorter->inks = room;
+        return true;
+    }
+    return ARRAY_PUSH(&batch->inks, ink_of_color(placed_color(placed, 0)));
+}
+
+/* False if some particle is too large for a dot, or memory is short. */
+static bool fill_dots(Batch *batch, const Lens *lens, double ahead, Worker *worker)
+{
+    Arena *arena = &worker->arena;
+    size_t bands = (size_t)band_count((int)lens->height) + 1;
+    Ink *inks = arena_take(arena, bands * SORTER_ROOM * sizeof(Ink));
+    DotSorter sorter = { .dots = arena_take(arena, bands * SORTER_ROOM * sizeof(Dot)),
+                         .ends = arena_take(arena, round_up(bands * sizeof(uint32_t), CACHE_LINE)),
+                         .width = (int)lens->width,
+                         .height = (int)lens->height };
+    if (!inks || !sorter.dots || !sorter.ends) {
+        return false;
+    }
+    for (size_t band = 0; band < bands; band++) {
+        sorter.ends[band] = (uint32_t)(band * SORTER_ROOM);
+    }
+    const DotLoops *loops = WIDE_CHOOSE(dot_loops);
+    ArenaMark mark = arena_mark(arena);
+    for (size_t index = batch->first_block; index < batch->end_block; index++) {
+        Block block;
+        block_open(&block, batch->group, index, worker, arena);
+        Placed placed = place_block(&block, lens, ahead);
+        placed.alpha = placed_alpha_at_least(&placed, &block, SMALLEST_RADIUS);
+        if (has_large(&block, &placed) ||
+            (index == batch->first_block && !choose_inks(batch, &sorter, &placed, inks))) {
+            return false;
+        }
+        loops->sort(&sorter, &placed, block.lanes);
+        arena_release(arena, mark);
+    }
+    return gather_dots(batch, &sorter);
+}
+
+bool batch_fill(Batch *batch, const Pen *layer, double ahead, bool may_use_dots, Worker *worker)
 {
     Arena *arena = &worker->arena;
     ArenaMark start = arena_mark(arena);
-    Placed *placed = arena_take(arena, BATCH_SLOTS * sizeof *placed);
-    ArenaMark mark = arena_mark(arena);
-    size_t count = 0,
-           end = size_min(batch->first_block + BATCH_BLOCKS, store_blocks(&batch->group->store));
-    for (size_t index = batch->first_block; placed && index < end; index++) {
+    Pen pen = { .marks = &batch->marks, .lens = layer->lens, .density = layer->density };
+    batch->has_dots = may_use_dots && !batch->trail && shapes_are_plain_discs(batch->group) &&
+                      dots_fit_width((int)pen.lens.width) &&
+                      fill_dots(batch, &pen.lens, ahead, worker);
+    arena_release(arena, start);
+    if (batch->has_dots) {
+        return true;
+    }
+    marks_begin(&batch->marks, (int)pen.lens.width, (int)pen.lens.height);
+    for (size_t index = batch->first_block; index < batch->end_block; index++) {
         Block block;
         block_open(&block, batch->group, index, worker, arena);
-        count += place_block(&block, camera, placed + count);
-        arena_release(arena, mark);
+        if (batch->trail) {
+            trail_draw(batch->trail, &pen, &block, ahead);
+        } else {
+            shapes_draw(&pen, &block, ahead);
+        }
+        arena_release(arena, start);
     }
-    bool filled = placed && sort_by_band(batch, placed, count, (size_t)band_count(camera->height));
-    arena_release(arena, start);
-    return filled;
+    return marks_finish(&batch->marks);
+}
+
+void batch_paint(const Batch *batch, const Stamps *stamps, const Band *band)
+{
+    if (!batch->has_dots) {
+        marks_paint(&batch->marks, stamps, band);
+        return;
+    }
+    const uint32_t *start = &batch->starts.items[band->top / BAND_ROWS];
+    bool shares_ink = batch->inks.count == 1;
+    DotRun run = { .dots = batch->dots.items + start[0],
+                   .inks = batch->inks.items + (shares_ink ? 0 : start[0]),
+                   .count = start[1] - start[0],
+                   .shares_ink = shares_ink,
+                   .adds = batch->group->look.blend == BLEND_ADD };
+    WIDE_CHOOSE(dot_loops)->paint(&run, stamps, band);
 }
 
 void batch_free(Batch *batch)
 {
-    ARRAY_FREE(&batch->splats);
+    marks_free(&batch->marks);
+    ARRAY_FREE(&batch->dots);
+    ARRAY_FREE(&batch->inks);
     ARRAY_FREE(&batch->starts);
 }

@@ -1,7 +1,6 @@
 /* The outlines of walls. */
 #pragma once
 
-#include "sim/world.h"
-#include "view/canvas.h"
+#include "view/layers.h"
 
-void outlines_draw(const World *world, const Stage *stage, const Camera *camera, Canvas *canvas);
+void outlines_draw(const Layers *layers);

@@ -1,23 +1,35 @@
 #include "view/renderer.h"
 
 #include "view/batch.h"
+#include "view/ground.h"
+#include "view/labels.h"
+#include "view/network.h"
 #include "view/outline.h"
+#include "view/scenery.h"
 
 #include <stdatomic.h>
 
+enum { BACK, AMONG, FRONT, LAYER_COUNT };
+
+/* A trail is many marks, so fewer particles make a thread's worth. */
+enum { TRAIL_BATCH_BLOCKS = 2 };
+
+/* All but the stamps and glyphs is kept from frame to frame only for its memory. */
 struct Renderer {
     Stamps *stamps;
-    ARRAY(Batch) batches; /* kept from frame to frame for their memory */
+    Glyphs *glyphs;
+    Marks layers[LAYER_COUNT];
+    ARRAY(Batch) batches;
+    ARRAY(const Marks *) lists; /* that are painted among each other */
     ARRAY(Ink) band_memory;
 };
 
 typedef struct {
     Renderer *renderer;
-    World *world;
-    const Stage *stage;
-    const Camera *camera;
+    Layers layers;
     Canvas *canvas;
     size_t batch_count;
+    bool needs_depth_order;
     atomic_bool out_of_memory;
 } Frame;
 
@@ -26,8 +38,9 @@ Renderer *renderer_create(void)
     Renderer *renderer = memory_zeroed(1, sizeof *renderer);
     if (renderer) {
         renderer->stamps = stamps_create();
+        renderer->glyphs = glyphs_create();
     }
-    if (renderer && !renderer->stamps) {
+    if (renderer && !(renderer->stamps && renderer->glyphs)) {
         renderer_destroy(renderer);
         return NULL;
     }
@@ -36,31 +49,89 @@ Renderer *renderer_create(void)
 
 void renderer_destroy(Renderer *renderer)
 {
-    if (renderer) {
-        for (size_t i = 0; i < renderer->batches.count; i++) {
-            batch_free(&renderer->batches.items[i]);
-        }
-        ARRAY_FREE(&renderer->batches);
-        ARRAY_FREE(&renderer->band_memory);
-        memory_free(renderer->stamps);
-        memory_free(renderer);
+    if (!renderer) {
+        return;
     }
+    for (size_t i = 0; i < renderer->batches.count; i++) {
+        batch_free(&renderer->batches.items[i]);
+    }
+    for (int i = 0; i < LAYER_COUNT; i++) {
+        marks_free(&renderer->layers[i]);
+    }
+    ARRAY_FREE(&renderer->batches);
+    memory_free((void *)renderer->lists.items);
+    ARRAY_FREE(&renderer->band_memory);
+    glyphs_destroy(renderer->glyphs);
+    memory_free(renderer->stamps);
+    memory_free(renderer);
+}
+
+static void draw_sketch(const Layers *layers, const Sketch *sketch)
+{
+    for (size_t i = 0; i < sketch->figures.count; i++) {
+        const Figure *figure = &sketch->figures.items[i];
+        bool has_depth =
+            layers->among.lens.is_3d && !figure->is_on_screen && figure->kind != FIGURE_TEXT;
+        figure_draw(sketch, figure,
+                    figure->is_behind ? &layers->back
+                    : has_depth       ? &layers->among
+                                      : &layers->front);
+    }
+}
+
+static bool draw_layers(Frame *frame)
+{
+    const Layers *layers = &frame->layers;
+    const Scenery *scenery = layers->stage->scenery;
+    Marks *marks = frame->renderer->layers;
+    for (int i = 0; i < LAYER_COUNT; i++) {
+        marks_begin(&marks[i], frame->canvas->width, frame->canvas->height);
+    }
+    glyphs_trim(frame->renderer->glyphs);
+    ground_draw(layers);
+    outlines_draw(layers);
+    for (size_t i = 0; i < layers->world->groups.count; i++) {
+        network_draw(layers, layers->world->groups.items[i]);
+    }
+    selection_draw(layers, scenery->selected_group, scenery->selected_id);
+    arrows_draw(layers, scenery->arrow_scales);
+    labels_draw(layers);
+    draw_sketch(layers, &scenery->sketch);
+    return marks_finish(&marks[BACK]) && marks_finish(&marks[AMONG]) && marks_finish(&marks[FRONT]);
+}
+
+static bool plan_group(Frame *frame, Group *group, const Trail *trail)
+{
+    Renderer *renderer = frame->renderer;
+    size_t blocks = store_blocks(&group->store), size = trail ? TRAIL_BATCH_BLOCKS : BATCH_BLOCKS;
+    for (size_t block = 0; block < blocks; block += size) {
+        if (frame->batch_count == renderer->batches.count &&
+            !ARRAY_PUSH(&renderer->batches, (Batch){ 0 })) {
+            return false;
+        }
+        Batch *batch = &renderer->batches.items[frame->batch_count++];
+        batch->group = group;
+        batch->trail = trail;
+        batch->first_block = block;
+        batch->end_block = size_min(block + size, blocks);
+    }
+    return true;
 }
 
 static bool plan_batches(Frame *frame)
 {
-    Renderer *renderer = frame->renderer;
-    for (size_t i = 0; i < frame->world->groups.count; i++) {
-        Group *group = frame->world->groups.items[i];
-        for (size_t block = 0; block < store_blocks(&group->store); block += BATCH_BLOCKS) {
-            if (frame->batch_count == renderer->batches.count &&
-                !ARRAY_PUSH(&renderer->batches, (Batch){ 0 })) {
-                return false;
-            }
-            Batch *batch = &renderer->batches.items[frame->batch_count++];
-            batch->group = group;
-            batch->first_block = block;
+    const World *world = frame->layers.world;
+    const Scenery *scenery = frame->layers.stage->scenery;
+    for (size_t i = 0; i < world->groups.count; i++) {
+        Group *group = world->groups.items[i];
+        const Look *look = &group->look;
+        bool has_trail = look->trail > 0 && i < scenery->trails.count;
+        if ((has_trail && !plan_group(frame, group, &scenery->trails.items[i])) ||
+            (look->shape != LOOK_NONE && !plan_group(frame, group, NULL))) {
+            return false;
         }
+        /* Light that only adds up is the same in any order. */
+        frame->needs_depth_order |= frame->layers.among.lens.is_3d && look->blend != BLEND_ADD;
     }
     return true;
 }
@@ -68,34 +139,73 @@ static bool plan_batches(Frame *frame)
 static void fill_batch(void *context, size_t index, int worker)
 {
     Frame *frame = context;
-    if (!batch_fill(&frame->renderer->batches.items[index], frame->camera,
-                    &frame->world->workers[worker])) {
+    Batch *batch = &frame->renderer->batches.items[index];
+    if (!batch_fill(batch, &frame->layers.among, frame->layers.ahead, !frame->needs_depth_order,
+                    &frame->layers.world->workers[worker])) {
         frame->out_of_memory = true;
     }
 }
 
+static bool list_marks(const Frame *frame)
+{
+    Renderer *renderer = frame->renderer;
+    renderer->lists.count = 0;
+    if (!ARRAY_RESERVE(&renderer->lists, frame->batch_count + 1)) {
+        return false;
+    }
+    renderer->lists.items[renderer->lists.count++] = &renderer->layers[AMONG];
+    for (size_t i = 0; frame->needs_depth_order && i < frame->batch_count; i++) {
+        renderer->lists.items[renderer->lists.count++] = &renderer->batches.items[i].marks;
+    }
+    return true;
+}
+
 static void paint_band(void *context, size_t index, int worker)
 {
-    const Frame *frame = context;
+    Frame *frame = context;
     const Renderer *renderer = frame->renderer;
-    Band band =
-        band_at(renderer->band_memory.items + (size_t)worker * band_size(frame->canvas->width),
-                frame->canvas, (int)index);
-    band_clear(&band, frame->stage->background);
-    for (size_t i = 0; i < frame->batch_count; i++) {
-        const Batch *batch = &renderer->batches.items[i];
-        const uint32_t *start = &batch->starts.items[index];
-        discs_paint(renderer->stamps, &band, batch->splats.items + start[0], start[1] - start[0],
-                    batch->group->look.blend == BLEND_ADD);
+    const Lens *lens = &frame->layers.among.lens;
+    int width = frame->canvas->width;
+    Band band = band_at(renderer->band_memory.items + (size_t)worker * band_size(width), width,
+                        frame->canvas->height, (int)index);
+    backdrop_paint(frame->layers.stage, lens, &band);
+    marks_paint(&renderer->layers[BACK], renderer->stamps, &band);
+    if (lens->is_3d &&
+        !marks_paint_by_depth(renderer->lists.items, renderer->lists.count, renderer->stamps, &band,
+                              &frame->layers.world->workers[worker].arena)) {
+        frame->out_of_memory = true;
     }
+    for (size_t i = 0; !frame->needs_depth_order && i < frame->batch_count; i++) {
+        batch_paint(&renderer->batches.items[i], renderer->stamps, &band);
+    }
+    if (!lens->is_3d) {
+        marks_paint(&renderer->layers[AMONG], renderer->stamps, &band);
+    }
+    marks_paint(&renderer->layers[FRONT], renderer->stamps, &band);
     band_finish(&band, frame->canvas);
+}
+
+static Pen pen_for(Renderer *renderer, int layer, const Camera *camera, const Canvas *canvas)
+{
+    return (Pen){ .marks = &renderer->layers[layer],
+                  .lens = camera_lens(camera),
+                  .density = canvas->density,
+                  .glyphs = renderer->glyphs };
 }
 
 bool renderer_draw(Renderer *renderer, World *world, const Stage *stage, const Camera *camera,
                    Canvas *canvas, Error *error)
 {
-    Frame frame = { renderer, world, stage, camera, canvas, 0, false };
-    if (!plan_batches(&frame) ||
+    Frame frame = { .renderer = renderer,
+                    .layers = { .back = pen_for(renderer, BACK, camera, canvas),
+                                .among = pen_for(renderer, AMONG, camera, canvas),
+                                .front = pen_for(renderer, FRONT, camera, canvas),
+                                .world = world,
+                                .stage = stage,
+                                .theme = theme_of(stage),
+                                .ahead = camera->ahead },
+                    .canvas = canvas };
+    if (!draw_layers(&frame) || !plan_batches(&frame) || !list_marks(&frame) ||
         !ARRAY_RESERVE(&renderer->band_memory,
                        (size_t)pool_workers(world->pool) * band_size(canvas->width))) {
         return fail_memory(error);
@@ -107,6 +217,5 @@ bool renderer_draw(Renderer *renderer, World *world, const Stage *stage, const C
         return fail_memory(error);
     }
     pool_run(world->pool, (size_t)band_count(canvas->height), paint_band, &frame);
-    outlines_draw(world, stage, camera, canvas);
-    return true;
+    return !frame.out_of_memory || fail_memory(error);
 }

@@ -21,10 +21,15 @@ typedef struct {
     bool is_fitted;    /* it grows with the scene */
 } View;
 
+typedef struct Scenery Scenery;
+
 typedef struct {
     char title[256];
     int width, height; /* in logical pixels */
     Color background;
     View view;
+    bool has_grid, has_axes, has_ground;
+    bool fits_center; /* a fitted view may move its centre too */
+    Scenery *scenery;
     bool opens_paused;
 } Stage;

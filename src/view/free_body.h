@@ -1,0 +1,27 @@
+/* The vectors of a free-body diagram: what acts on each particle, taken apart. */
+#pragma once
+
+#include "sim/world.h"
+
+typedef enum {
+    VECTOR_VELOCITY,
+    VECTOR_NET,
+    VECTOR_WEIGHT,
+    VECTOR_NORMAL,
+    VECTOR_FRICTION,
+    VECTOR_APPLIED,
+} VectorKind;
+
+typedef struct {
+    VectorKind kind;
+    size_t number; /* of an applied force among several, from 1; otherwise 0 */
+    Vec3 value;
+    size_t slot;
+    double size; /* of the particle */
+} Vector;
+
+typedef void VectorVisitor(void *context, const Vector *vector);
+
+/* Visits the vectors that the group's look asks for, of its oldest `limit` particles. Only on the
+ * main thread, between steps. A particle for which a rule fails has no forces. */
+void free_body_visit(Group *group, size_t limit, VectorVisitor *visit, void *context);
