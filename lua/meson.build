@@ -7,6 +7,7 @@ lua_modules = files(
   'mote/console.lua',
   'mote/curve.lua',
   'mote/deflector.lua',
+  'mote/draw.lua',
   'mote/emitter.lua',
   'mote/encoding.lua',
   'mote/environment.lua',
@@ -40,7 +41,9 @@ lua_modules = files(
   'mote/rule.lua',
   'mote/runtime.lua',
   'mote/spawn.lua',
+  'mote/sprite.lua',
   'mote/timed.lua',
+  'mote/view.lua',
   'mote/world.lua',
   'mote/zone.lua',
 )

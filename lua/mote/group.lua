@@ -81,7 +81,7 @@ group.OPTIONS = {
   fields = { check = fields.check, default = {} },
   contact_scale = { check = check.not_negative, default = 1 },
   over_life = { check = curve.over_life, default = {} },
-  look = { check = look.check, default = {} },
+  look = { check = look.check, default = {}, is_cosmetic = true },
   collide = interactions.OPTIONS.collide,
   neighbors = interactions.OPTIONS.neighbors,
 }
@@ -107,7 +107,7 @@ local function apply(state)
     gravity = gravity,
     contact_scale = options.contact_scale,
     over_life = options.over_life,
-    look = options.look,
+    look = look.configure(state),
     forces = force.configure_all(state),
     emitters = emitter.configure_all(state),
   }

@@ -6,6 +6,7 @@ local clock = require "mote.clock"
 local core = require "mote.core"
 local curve = require "mote.curve"
 local deflector = require "mote.deflector"
+local draw = require "mote.draw"
 local emitter = require "mote.emitter"
 local errors = require "mote.errors"
 local events = require "mote.events"
@@ -19,6 +20,7 @@ local order = require "mote.order"
 local params = require "mote.params"
 local random = require "mote.random"
 local rule = require "mote.rule"
+local sprite = require "mote.sprite"
 local world = require "mote.world"
 local zone = require "mote.zone"
 
@@ -63,6 +65,8 @@ local mote = {
   choice = random.choice,
   curve = curve.curve,
   fade = curve.fade,
+  sprite = sprite.new,
+  draw = draw.api,
 
   on = hooks.on,
   every = hooks.every,
@@ -118,7 +122,7 @@ local PROPERTIES = {
   },
 }
 
-local NAMESPACES = { accel = true, action = true, force = true, deflector = true, zone = true }
+local NAMESPACES = { accel = true, action = true, force = true, deflector = true, draw = true, zone = true }
 
 ---A read-only view in which a misspelt name is an error.
 ---@param name string

@@ -15,6 +15,7 @@ local object = {}
 ---@field default? any a table is copied for each object
 ---@field required? boolean
 ---@field is_reference? boolean the scene's table is kept as it is, and its contents are not watched
+---@field is_cosmetic? boolean it changes only the picture, so a draw hook may assign it
 ---@field guard? fun(state: State, value: any) may refuse an assignment
 
 ---@class Kind
@@ -246,6 +247,7 @@ end
 local function set(proxy, key, value)
   local state = states[proxy]
   local option = find_option(state, key)
+  if not option.is_cosmetic then core.check_not_watching(state.kind.name .. ": " .. key) end
   if option.guard then option.guard(state, value) end
   store(state, key, value)
   state.place = core.place()

@@ -1,6 +1,7 @@
 -- The functions that the engine calls.
 local color = require "mote.color"
 local console = require "mote.console"
+local draw = require "mote.draw"
 local environment = require "mote.environment"
 local fields = require "mote.fields"
 local group = require "mote.group"
@@ -23,6 +24,8 @@ function runtime.load(settings)
   environment.run_scene()
   params.check_overrides()
 end
+
+function runtime.draw() draw.picture(mote.selected) end
 
 function runtime.report_functions() rule.report(group.all) end
 

@@ -4,13 +4,9 @@ local color = require "mote.color"
 local core = require "mote.core"
 local errors = require "mote.errors"
 local object = require "mote.object"
+local view = require "mote.view"
 
 local world = {}
-
----@class mote.View
----@field center? number[] the point in the middle of the window
----@field height? number how many units the window is tall
----@field y_up? boolean y points up
 
 ---@class mote.Scene
 ---@field title? string the window's title; the file's name by default
@@ -43,7 +39,6 @@ local function dimensions_of(state) return state.checked.space == "3d" and 3 or 
 ---@param state State
 local function apply(state)
   local options = state.checked
-  local view = options.view
   world.check_fits(options.gravity, "scene: gravity")
   core.configure_world { dimensions = dimensions_of(state), dt = options.dt, seed = options.seed }
   core.configure_stage {
@@ -51,12 +46,9 @@ local function apply(state)
     size = options.size,
     background = options.background,
     paused = options.paused,
-    view = {
-      center = view.center or { options.size[1] / 2, options.size[2] / 2 },
-      height = view.height or options.size[2],
-      y_up = view.y_up,
-    },
+    view = {},
   }
+  view.apply(options)
 end
 
 local KIND = object.kind {
@@ -64,7 +56,7 @@ local KIND = object.kind {
   options = {
     title = { check = check.text, default = core.path:match "[^/]*$" },
     size = { check = size, default = { 1280, 720 } },
-    background = { check = color.parse, default = "#0b0e14" },
+    background = { check = color.parse, default = "#0b0e14", is_cosmetic = true },
     space = {
       check = check.one_of("2d", "3d"),
       default = "2d",
@@ -72,10 +64,7 @@ local KIND = object.kind {
         if value ~= state.given.space then errors.raise "scene: space can only be given to mote.scene" end
       end,
     },
-    view = {
-      check = check.record { center = check.vector, height = check.positive, y_up = check.boolean },
-      default = {},
-    },
+    view = { check = view.check, default = {}, is_cosmetic = true },
     dt = { check = check.positive, default = 1 / 60 },
     seed = { check = check.integer, default = 1 },
     gravity = { check = check.or_false(check.vector) },
@@ -89,6 +78,7 @@ local KIND = object.kind {
     },
     paused = { check = check.boolean, default = false },
   },
+  validate = function(state) view.validate(state.checked) end,
   apply = apply,
 }
 

@@ -10,6 +10,7 @@ enum { GROUP = 1, CONFIG };
 static int new_group(lua_State *L)
 {
     Scene *scene = scene_of(L);
+    check_not_watching(L, "group");
     if (scene->world->moving || scene->cursor) {
         script_error(L, "group: cannot be made inside a rule (a step hook can)");
     }
@@ -126,10 +127,9 @@ static void read_curve(lua_State *L, int table, const char *key, Curve *curve)
 
 static void read_appearance(lua_State *L, Group *group)
 {
-    static const char *const blends[] = { "alpha", "add", NULL };
     static const char *const curves[CURVE_END] = { "scale", "red", "green", "blue", "alpha" };
     lua_getfield(L, CONFIG, "look");
-    group->look.blend = (Blend)get_option(L, -1, "blend", blends);
+    group->look = look_check(L, -1);
     lua_getfield(L, CONFIG, "over_life");
     for (int i = 0; i < CURVE_END; i++) {
         read_curve(L, lua_gettop(L), curves[i], &group->over_life[i]);
@@ -148,6 +148,7 @@ static int configure_group(lua_State *L)
     group->update = optional_rule(L, CONFIG, "update");
     group->path = optional_rule(L, CONFIG, "path");
     group->ground = lua_getfield(L, CONFIG, "ground") == LUA_TNIL ? NULL : wall_check(L, -1);
+    group->look = (Look){ 0 };
     lua_pushvalue(L, CONFIG);
     lua_rawsetp(L, LUA_REGISTRYINDEX, group);
 

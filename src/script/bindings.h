@@ -4,6 +4,7 @@
 
 #include "script/state.h"
 
+extern const luaL_Reg DRAW_BINDINGS[];
 extern const luaL_Reg EVENT_BINDINGS[];
 extern const luaL_Reg GROUP_BINDINGS[];
 extern const luaL_Reg LINK_BINDINGS[];
@@ -14,12 +15,15 @@ extern const luaL_Reg PARTICLE_BINDINGS[];
 extern const luaL_Reg RULE_BINDINGS[];
 extern const luaL_Reg SOURCE_BINDINGS[];
 extern const luaL_Reg SPAWN_BINDINGS[];
+extern const luaL_Reg VIEW_BINDINGS[];
 extern const luaL_Reg WALL_BINDINGS[];
 extern const luaL_Reg WORLD_BINDINGS[];
 
 Event *event_check(lua_State *L, int index);
 /* The rule of a force between particles; NULL if the value is something else. */
 Rule *coupling_test(lua_State *L, int index);
+Look look_check(lua_State *L, int index);
+Sprite *sprite_check(lua_State *L, int index);
 Wall *wall_check(lua_State *L, int index);
 Emitter *emitter_check(lua_State *L, int index);
 /* Calls the `init` of each emitter for the particles that it has just made. */

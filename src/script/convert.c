@@ -34,6 +34,18 @@ Vec3 get_vec3(lua_State *L, int table, const char *key)
     return vector;
 }
 
+Color get_color(lua_State *L, int table, const char *key)
+{
+    Color color = { 0 };
+    if (lua_getfield(L, table, key) == LUA_TTABLE) {
+        color = (Color){ (float)get_element(L, -1, 1), (float)get_element(L, -1, 2),
+                         (float)get_element(L, -1, 3),
+                         lua_rawlen(L, -1) > 3 ? (float)get_element(L, -1, 4) : 1 };
+    }
+    lua_pop(L, 1);
+    return color;
+}
+
 const char *get_text(lua_State *L, int table, const char *key)
 {
     const char *text = lua_getfield(L, table, key) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
@@ -69,9 +81,17 @@ Group *check_group(lua_State *L, int argument)
     return world->groups.items[index];
 }
 
+void check_not_watching(lua_State *L, const char *what)
+{
+    if (scene_of(L)->watcher) {
+        script_error(L, "%s: %s may not change the simulation", what, scene_of(L)->watcher);
+    }
+}
+
 void check_may_change(lua_State *L, const char *what)
 {
     const Cursor *cursor = scene_of(L)->cursor;
+    check_not_watching(L, what);
     if (cursor && cursor->rule->role != ROLE_UPDATE) {
         script_error(
             L, "%s: a %s function may not change particles (only update, init and actions may)",

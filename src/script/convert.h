@@ -6,6 +6,8 @@
 double get_number(lua_State *L, int table, const char *key);
 bool get_boolean(lua_State *L, int table, const char *key);
 Vec3 get_vec3(lua_State *L, int table, const char *key);
+/* Transparent if absent. */
+Color get_color(lua_State *L, int table, const char *key);
 /* Lasts as long as the table holds it. */
 const char *get_text(lua_State *L, int table, const char *key);
 /* The index of the entry among names that end with NULL. */
@@ -18,6 +20,8 @@ void set_number(lua_State *L, const char *key, double value);
 
 /* From its number, as lua/mote holds it. */
 Group *check_group(lua_State *L, int argument);
+/* Raises if the script that is running may change nothing, as a draw hook may not. */
+void check_not_watching(lua_State *L, const char *what);
 /* Raises unless the script that is running may change particles. */
 void check_may_change(lua_State *L, const char *what);
 

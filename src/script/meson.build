@@ -1,4 +1,5 @@
 script_sources = files(
+  'bind_draw.c',
   'bind_event.c',
   'bind_group.c',
   'bind_json.c',
@@ -6,6 +7,7 @@ script_sources = files(
   'bind_particles.c',
   'bind_source.c',
   'bind_spawn.c',
+  'bind_view.c',
   'bind_wall.c',
   'bind_world.c',
   'convert.c',

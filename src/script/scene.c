@@ -5,15 +5,17 @@
 #include "script/modules.h"
 #include "sim/motion.h"
 #include "sim/step.h"
+#include "view/scenery.h"
 
 #include <lualib.h>
 
 static int open_core(lua_State *L)
 {
-    static const luaL_Reg *const lists[] = { EVENT_BINDINGS,  GROUP_BINDINGS,    JSON_BINDINGS,
-                                             MATH_BINDINGS,   PARTICLE_BINDINGS, RULE_BINDINGS,
-                                             SOURCE_BINDINGS, SPAWN_BINDINGS,    WALL_BINDINGS,
-                                             WORLD_BINDINGS,  LINK_BINDINGS,     PAIR_BINDINGS };
+    static const luaL_Reg *const lists[] = { DRAW_BINDINGS,     VIEW_BINDINGS, EVENT_BINDINGS,
+                                             GROUP_BINDINGS,    JSON_BINDINGS, MATH_BINDINGS,
+                                             PARTICLE_BINDINGS, RULE_BINDINGS, SOURCE_BINDINGS,
+                                             SPAWN_BINDINGS,    WALL_BINDINGS, WORLD_BINDINGS,
+                                             LINK_BINDINGS,     PAIR_BINDINGS };
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         luaL_setfuncs(L, lists[i], 0);
@@ -149,6 +151,7 @@ static void warn_of_limit(Scene *scene)
 static bool take_step(Scene *scene, Error *error)
 {
     World *world = scene->world;
+    scenery_record(&scene->stage, world);
     scene->dispatching = true;
     bool begun = step_begin(world, error) && emitters_run_init(scene, error);
     scene->dispatching = false;

@@ -27,6 +27,7 @@ struct Scene {
     bool dispatching;     /* it is walking the groups' lists to run `init` or actions */
     uint64_t paused_step; /* the last in which an event paused */
     FiringObserver observer;
+    const char *watcher; /* what is running, if it may only watch: "a draw hook" */
     Cursor *cursor;
     RandomStream own_random;
     RandomStream *random; /* that math.random draws from */

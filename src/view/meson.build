@@ -1,19 +1,45 @@
+view_wide = []
+foreach isa, flags : wide_variants
+  view_wide += static_library('view_' + isa, files('dots_wide.c'), c_args: flags, dependencies: base_dep)
+endforeach
+
 view = static_library(
   'view',
   files(
+    'arrows.c',
+    'axes.c',
     'band.c',
     'batch.c',
     'camera.c',
     'canvas.c',
-    'disc.c',
+    'fit.c',
     'font.c',
+    'free_body.c',
+    'glyphs.c',
+    'ground.c',
+    'labels.c',
+    'mark.c',
     'mask.c',
+    'network.c',
     'outline.c',
     'overlay.c',
+    'paint_round.c',
+    'paint_straight.c',
+    'pen.c',
+    'pen_shapes.c',
     'pick.c',
+    'placed.c',
     'png.c',
     'renderer.c',
+    'scenery.c',
+    'shapes.c',
+    'sketch.c',
+    'sprite.c',
+    'stamp.c',
+    'theme.c',
+    'trail.c',
   ),
+  link_with: view_wide,
   dependencies: [sim_dep, sdl_dep, sdl_ttf_dep, sdl_image_dep, fontconfig_dep],
 )
 view_dep = declare_dependency(link_with: view, dependencies: sim_dep)
