@@ -19,6 +19,8 @@ bool kernel_refresh(Kernel *kernel);
 /* Rises with each refresh that found a change. */
 uint64_t kernel_revision(const Kernel *kernel);
 
+/* No two kernels of a process have the same, though they may have had one address. */
+uint64_t kernel_serial(const Kernel *kernel);
 bool kernel_reads_input(const Kernel *kernel, size_t input);
 /* The number of passes over a block in one run. */
 size_t kernel_length(const Kernel *kernel);

@@ -260,6 +260,8 @@ Kernel *kernel_create(const Ir *ir, const Node *outputs, size_t output_count)
     if (!kernel) {
         return NULL;
     }
+    static _Atomic uint64_t made;
+    kernel->serial = ++made;
     kernel->pool = memory_copy(ir->pool.items, ir->pool.count * sizeof(double));
     kernel->reads_input = memory_zeroed(ir->input_count, sizeof(bool));
     kernel->input_count = ir->input_count;

@@ -10,7 +10,17 @@ endforeach
 
 kernel = static_library(
   'kernel',
-  files('ir.c', 'lanes.c', 'lower.c', 'simplify.c', 'vm.c'),
+  files(
+    'ir.c',
+    'lanes.c',
+    'lower.c',
+    'native/run.c',
+    'native/translate.c',
+    'native/x86.c',
+    'simplify.c',
+    'splice.c',
+    'vm.c',
+  ),
   link_with: kernel_wide,
   dependencies: base_dep,
 )

@@ -35,6 +35,7 @@ typedef struct {
 } Loop;
 
 struct Kernel {
+    uint64_t serial;
     double *pool;
     bool stale; /* a uniform has changed since the prologue ran */
     uint64_t revision;

@@ -58,6 +58,11 @@ uint64_t kernel_revision(const Kernel *kernel)
     return kernel->revision;
 }
 
+uint64_t kernel_serial(const Kernel *kernel)
+{
+    return kernel->serial;
+}
+
 bool kernel_reads_input(const Kernel *kernel, size_t input)
 {
     return kernel->reads_input[input];

@@ -22,6 +22,7 @@ Group *group_create(World *world, const char *name)
 
 void group_destroy(Group *group)
 {
+    express_destroy(group->express);
     store_free(&group->store);
     links_free(&group->links);
     pairs_free(&group->pairs);
@@ -101,8 +102,11 @@ bool group_prepare(Group *group, Error *error)
         }
     }
     Store *store = &group->store;
-    return store_all_are(store, FIELD_SPIN, 0) || store_spread(store, FIELD_ROTATION) ||
-           fail_memory(error);
+    if (!store_all_are(store, FIELD_SPIN, 0) && !store_spread(store, FIELD_ROTATION)) {
+        return fail_memory(error);
+    }
+    express_prepare(group);
+    return true;
 }
 
 RandomStream group_spawn_stream(const Group *group)

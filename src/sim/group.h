@@ -7,6 +7,7 @@
 #include "sim/contact/wall.h"
 #include "sim/curve.h"
 #include "sim/events/event.h"
+#include "sim/express.h"
 #include "sim/force.h"
 #include "sim/look.h"
 #include "sim/pairs/links.h"
@@ -73,6 +74,7 @@ struct Group {
 
     SurfaceList surfaces; /* of the walls; group_prepare_motion renews them */
     GroupStep step;
+    Express *express;
     ARRAY(StagedBlock) staged;
 };
 

@@ -17,6 +17,7 @@ sim_wide_sources = []
 subdir('birth')
 subdir('contact')
 subdir('events')
+subdir('express')
 subdir('motion')
 subdir('pairs')
 

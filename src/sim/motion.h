@@ -9,6 +9,15 @@
 bool motion_set_kind(Group *group, Motion motion);
 bool motion_prepare(Group *group);
 
+/* A Runge-Kutta method, as motion without inertia uses it. */
+typedef struct {
+    int slopes;
+    double weights[4];
+    double next_at[3]; /* the share of the step at which each next slope is taken */
+} Tableau;
+
+const Tableau *motion_tableau(Integrator integrator);
+
 int motion_stage_count(const Group *group);
 /* `end` is the time at the step's end. */
 void motion_run_stage(Block *block, int stage, Lanes end);

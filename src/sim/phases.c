@@ -4,9 +4,6 @@
 #include "sim/motion.h"
 #include "sim/world.h"
 
-/* In steps: a lifetime of exactly n steps ends in step n, however age rounds. */
-#define LIFETIME_TOLERANCE 1e-9
-
 static Lanes end_time(Block *block)
 {
     return block_constant(block, world_next_time(block->group->world));
@@ -28,7 +25,9 @@ __attribute__((always_inline)) static inline void prefetch_next(const Block *blo
 
 void phases_begin(Block *block)
 {
-    prefetch_next(block);
+    if (!express_run(block)) {
+        prefetch_next(block);
+    }
     const Group *group = block->group;
     block->dt = block_constant(block, group->world->dt);
     if (block->first + block->count > group->step.newborn) {

@@ -4,6 +4,9 @@
 
 #include "sim/block.h"
 
+/* In steps: a lifetime of exactly n steps ends in step n, however age rounds. */
+#define LIFETIME_TOLERANCE 1e-9
+
 enum { MAX_MOTION_STAGES = 5 };
 
 /* The first phases are the stages of motion; a group skips those that it does not have. */
@@ -15,7 +18,8 @@ typedef enum {
     PHASE_END,
 } Phase;
 
-/* Sets a freshly opened block at the start of the step. */
+/* Sets a freshly opened block at the start of the step. Lanes that the express step can take
+ * are done here, and leave the block. */
 void phases_begin(Block *block);
 void phases_run(Block *block, Phase phase);
 bool phases_has(const Group *group, Phase phase);

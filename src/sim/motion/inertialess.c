@@ -1,19 +1,19 @@
 /* dx/dt = ΣF/m, by Euler's, Heun's or the classical Runge-Kutta method. One more stage takes the
  * velocity where the step ends. */
 #include "sim/contact/contacts.h"
+#include "sim/motion.h"
 #include "sim/motion/method.h"
-
-typedef struct {
-    int slopes;
-    double weights[4];
-    double next_at[3]; /* the share of the step at which each next slope is taken */
-} Tableau;
 
 static const Tableau TABLEAUS[] = {
     [INTEGRATOR_VERLET] = { 2, { 0.5, 0.5 }, { 1 } },
     [INTEGRATOR_EULER] = { 1, { 1 }, { 0 } },
     [INTEGRATOR_RK4] = { 4, { 1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6 }, { 0.5, 0.5, 1 } },
 };
+
+const Tableau *motion_tableau(Integrator integrator)
+{
+    return &TABLEAUS[integrator];
+}
 
 static void advance(Block *block, const Lanes velocity[3], double share)
 {

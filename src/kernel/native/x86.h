@@ -1,0 +1,44 @@
+/* Writing x86-64 vector instructions, for AVX2 or AVX-512.
+ *
+ * A leg is a function (columns, pool, scratch) with one loop over a block. It returns whether any
+ * bit of a mask was set. */
+#pragma once
+
+#include "kernel/lanes.h"
+
+typedef enum { IN_REGISTER, IN_POOL, IN_BUFFER, IN_COLUMN } Home;
+
+/* A buffer is one value for each lane, in the scratch memory. */
+typedef struct {
+    Home home;
+    uint32_t index; /* for the pool, a place */
+} Location;
+
+typedef struct {
+    ARRAY(uint8_t) code;
+    bool out_of_memory;
+    int width; /* in lanes: 4 or 8 */
+    size_t loop_start;
+    /* Constants that some operations need. */
+    Location sign_bit, other_bits, all_bits, exact_limit;
+} Assembler;
+
+typedef int Leg(double *const *columns, const double *pool, void *scratch);
+
+/* The last two registers are the assembler's own. */
+static inline int x86_free_registers(const Assembler *assembler)
+{
+    return (assembler->width == 8 ? 32 : 16) - 2;
+}
+
+bool x86_has_instruction(Op op);
+
+void x86_begin_leg(Assembler *assembler);
+void x86_end_leg(Assembler *assembler);
+
+/* The target is a register that holds none of the operands, or a buffer. */
+void x86_compute(Assembler *assembler, Op op, Location target, const Location operands[3]);
+void x86_copy(Assembler *assembler, Location to, Location from);
+/* Leaves each vector's bits in the first byte of its place in the buffer. */
+void x86_store_mask(Assembler *assembler, uint32_t buffer, Location mask);
+void x86_prefetch(Assembler *assembler, uint32_t column);

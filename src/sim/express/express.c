@@ -1,0 +1,125 @@
+#include "sim/express.h"
+
+#include "sim/express/program.h"
+
+/* Smaller groups would not earn back the making of a program. */
+enum { FEWEST_SLOTS = 1024, STEPS_OF_REST = 30 };
+
+/* What became of a block in this step, in case it is run again. */
+typedef struct {
+    bool has_run;
+    LaneMask left;
+} Outcome;
+
+struct Express {
+    ExpressProgram program;
+    uint64_t signature;
+    bool has_tried; /* to make a program for it */
+    bool is_ready;
+    uint64_t store_version;
+    int resting_steps;
+    ARRAY(Outcome) outcomes;
+};
+
+void express_destroy(Express *express)
+{
+    if (express) {
+        express_program_free(&express->program);
+        ARRAY_FREE(&express->outcomes);
+        memory_free(express);
+    }
+}
+
+/* Where most blocks need the phases anyway, trying first only adds to the cost. */
+static void review(Express *express)
+{
+    size_t wasted = 0;
+    for (size_t i = 0; i < express->outcomes.count; i++) {
+        wasted += express->outcomes.items[i].left != 0;
+    }
+    express->resting_steps =
+        3 * wasted > 2 * express->outcomes.count ? STEPS_OF_REST : express->resting_steps;
+    express->outcomes.count = 0;
+}
+
+/* A program is made only for a shape that has lasted from one step to the next. */
+static bool has_program(Express *express, const Group *group)
+{
+    uint64_t signature = express_signature(group);
+    if (signature != express->signature) {
+        express_program_free(&express->program);
+        express->signature = signature;
+        express->has_tried = false;
+    } else if (signature && !express->has_tried) {
+        express->has_tried = true;
+        express_program_make(&express->program, group);
+    }
+    return express->program.native != NULL;
+}
+
+void express_prepare(Group *group)
+{
+    const Store *store = &group->store;
+    if (!group->express && store->count >= FEWEST_SLOTS && native_is_available()) {
+        group->express = memory_zeroed(1, sizeof *group->express);
+    }
+    Express *express = group->express;
+    if (!express) {
+        return;
+    }
+    review(express);
+    express->resting_steps -= express->resting_steps > 0;
+    express->is_ready = has_program(express, group) && express->resting_steps == 0 &&
+                        ARRAY_RESERVE(&express->outcomes, store_blocks(store));
+    if (express->is_ready) {
+        ExpressProgram *program = &express->program;
+        while (express->outcomes.count < store_blocks(store)) {
+            express->outcomes.items[express->outcomes.count++] = (Outcome){ 0 };
+        }
+        express->store_version = store->version;
+        program->start = world_time(group->world);
+        program->end = world_next_time(group->world);
+        mirrors_apply(&program->mirrors, native_uniforms(program->native));
+    }
+}
+
+static bool run_program(const ExpressProgram *program, Block *block, Outcome *outcome)
+{
+    Store *store = &block->group->store;
+    Arena *arena = &block->worker->arena;
+    ArenaMark mark = arena_mark(arena);
+    void *scratch = arena_take(arena, native_scratch_size(program->native));
+    if (scratch) {
+        double *columns[FIELD_STORED_LIMIT];
+        LaneMask masks[NATIVE_MASKS];
+        for (size_t i = 0; i < program->columns.count; i++) {
+            columns[i] = store->columns.items[program->columns.items[i]].values + block->first;
+        }
+        native_run(program->native, columns, scratch, masks);
+        *outcome = (Outcome){ true, block->live & masks[EXPRESS_LEFT] };
+        store->doomed[block->first / BLOCK_LANES] |=
+            block->live & masks[EXPRESS_KILLED] & ~outcome->left;
+    }
+    arena_release(arena, mark);
+    return scratch != NULL;
+}
+
+bool express_run(Block *block)
+{
+    const Group *group = block->group;
+    Express *express = group->express;
+    /* The newborn fly only a part of the step. */
+    if (!express || !express->is_ready || group->step.staged ||
+        block->first + BLOCK_LANES > size_min(group->step.newborn, group->step.slots)) {
+        return false;
+    }
+    Outcome *outcome = &express->outcomes.items[block->first / BLOCK_LANES];
+    /* An interpreted rule of another group may have changed the store since the step began. */
+    if (!outcome->has_run && (express->store_version != group->store.version ||
+                              !run_program(&express->program, block, outcome))) {
+        return false;
+    }
+    block->live &= outcome->left;
+    block->is_partial = true;
+    return true;
+}

@@ -1,0 +1,5 @@
+sim_sources += files(
+  'express.c',
+  'program.c',
+  'signature.c',
+)
