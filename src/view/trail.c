@@ -1,7 +1,6 @@
 #include "view/trail.h"
 
 #include "view/pick.h"
-#include "view/placed.h"
 
 enum { MOST_SAMPLES = 8192, FEWEST_SAMPLES = 4 };
 
@@ -59,6 +58,16 @@ static void forget(Trail *trail, uint64_t step, double oldest_time)
     }
 }
 
+static TrailPoint point_of(const Group *group, size_t slot)
+{
+    TrailPoint point = { store_id(&group->store, slot), group_vector(group, FIELD_X, slot), { 0 } };
+    Vec3 color = group_vector(group, FIELD_RED, slot);
+    for (int i = 0; i < 3; i++) {
+        point.color[i] = (uint16_t)(UINT16_MAX * clamp(color.axis[i], 0, 1) + 0.5);
+    }
+    return point;
+}
+
 static void take_sample(Trail *trail, const Group *group, size_t count)
 {
     const Store *store = &group->store;
@@ -70,8 +79,7 @@ static void take_sample(Trail *trail, const Group *group, size_t count)
     }
     for (size_t slot = 0, taken = 0; taken < count; slot++) {
         if (store_is_live(store, slot)) {
-            sample.points[taken++] =
-                (TrailPoint){ store_id(store, slot), group_vector(group, FIELD_X, slot) };
+            sample.points[taken++] = point_of(group, slot);
         }
     }
     trail->points += count;
@@ -144,9 +152,17 @@ typedef struct {
     Vec3 position;
     double time;
     double hidden; /* the radius within which the particle itself covers its trail */
+    Color tint;    /* of the colours that it had: its curves and its alpha, as they are now */
 } Head;
 
-static void draw_one(const Trail *trail, const Pen *pen, Head head)
+static Color tinted(const TrailPoint *point, Color tint)
+{
+    return (Color){ tint.red * (float)point->color[0] / UINT16_MAX,
+                    tint.green * (float)point->color[1] / UINT16_MAX,
+                    tint.blue * (float)point->color[2] / UINT16_MAX, tint.alpha };
+}
+
+static void draw_one(const Trail *trail, Pen *pen, Head head)
 {
     double seconds = head.group->look.trail, last_age = 0;
     double shortest = SHORTEST_PIECE * pen_pixel_size(pen, head.position);
@@ -177,6 +193,7 @@ static void draw_one(const Trail *trail, const Pen *pen, Head head)
             path_to(&path, vec3_add_scaled(head.position, vec3_unit(outward), head.hidden), 1);
         }
         if (!jumps && path.has_begun && vec3_extent(vec3_sub(last, path.last)) >= shortest) {
+            pen->color = tinted(point, head.tint);
             path_to(&path, last, 1 - age / seconds);
         }
     }
@@ -186,16 +203,22 @@ void trail_draw(const Trail *trail, const Pen *pen, Block *block, double ahead)
 {
     const Group *group = block->group;
     const Look *look = &group->look;
-    Placed placed = place_block(block, &pen->lens, ahead);
-    Lanes sizes = block_field(block, FIELD_SIZE);
+    Lanes sizes = block_field(block, FIELD_SIZE), curves[CURVE_END];
+    for (int i = 0; i < CURVE_END; i++) {
+        curves[i] = curve_over_block(&group->over_life[i], block);
+    }
     bool is_ball = pen->lens.is_3d && look->blend == BLEND_ALPHA && look->shape == LOOK_DISC;
     FOR_EACH_LANE (lane, block->live) {
         size_t slot = block_slot(block, lane);
-        Pen own = pen_with(pen, placed_color(&placed, lane), look->trail_width);
+        double alpha = block_value(block, FIELD_ALPHA, lane) * lane_value(curves[CURVE_ALPHA], lane);
+        Color tint = { (float)lane_value(curves[CURVE_RED], lane),
+                       (float)lane_value(curves[CURVE_GREEN], lane),
+                       (float)lane_value(curves[CURVE_BLUE], lane), (float)clamp(alpha, 0, 1) };
+        Pen own = pen_with(pen, tint, look->trail_width);
         own.adds = look->blend == BLEND_ADD;
         draw_one(trail, &own,
                  (Head){ group, slot, drawn_position(group, slot, ahead),
                          world_time(group->world) + drawn_ahead(group, ahead),
-                         is_ball ? lane_value(sizes, lane) : 0 });
+                         is_ball ? lane_value(sizes, lane) : 0, tint });
     }
 }

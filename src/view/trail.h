@@ -11,6 +11,7 @@ enum { TRAIL_POINT_BUDGET = 1 << 19 };
 typedef struct {
     uint64_t id;
     Vec3 position;
+    uint16_t color[3]; /* red, green, blue */
 } TrailPoint;
 
 typedef struct {
