@@ -4,6 +4,8 @@ Runs the test files side by side:
   unit/NAME.c          cmocka programs, already built
   scenes/NAME.lua      scenes that use scenes/lib/test.lua; a line "-- also: FLAGS" runs one again with those
   cli/, window/*.py    unittest modules that drive the binary
+
+MOTE_EMULATOR is a command that runs the first two kinds, if they are built for another processor.
 """
 
 import os
@@ -20,15 +22,15 @@ TIME_LIMIT = 400
 
 def jobs(build: Path) -> list[tuple[str, list]]:
     """The name and command of each, the slow kinds first."""
-    found = []
+    found, emulator = [], os.environ.get("MOTE_EMULATOR", "").split()
     for path in [*sorted(TESTS.glob("window/*.py")), *sorted(TESTS.glob("cli/*.py"))]:
         found.append((f"{path.parent.name}/{path.name}", [sys.executable, "-m", "support.tap", path]))
     for path in sorted(TESTS.glob("scenes/*.lua")):
         command = [build / "mote", path, "--headless", "--steps", "0", "--eval", 'require("lib.test").run()']
         for flags in ["", *re.findall(r"^-- also: (.*)$", path.read_text(encoding="utf-8"), re.MULTILINE)]:
-            found.append((f"scenes/{path.name} {flags}".strip(), command + flags.split()))
+            found.append((f"scenes/{path.name} {flags}".strip(), emulator + command + flags.split()))
     for path in sorted(TESTS.glob("unit/*.c")):
-        found.append((f"unit/{path.name}", [build / "tests/unit" / path.stem]))
+        found.append((f"unit/{path.name}", [*emulator, build / "tests/unit" / path.stem]))
     return found
 
 
@@ -61,6 +63,7 @@ def main() -> int:
         CMOCKA_MESSAGE_OUTPUT="TAP",
         PYTHONDONTWRITEBYTECODE="1",
         UBSAN_OPTIONS="halt_on_error=1:print_stacktrace=1:exitcode=99",
+        TSAN_OPTIONS="halt_on_error=1:exitcode=99:allocator_may_return_null=1",
         ASAN_OPTIONS="exitcode=99:allocator_may_return_null=1",
     )
     chosen = [job for job in jobs(build) if not parts or any(part in job[0] for part in parts)]

@@ -175,7 +175,7 @@ end)
 -- Only outer loops are long, which keeps the interpreter's share of the test short.
 statement(3, true, function(w)
   local name = w:fresh_name()
-  local short = { "1, 3", "4, 1, -2", "1, #list", "1, $k", "$k, 3.5", "1, 0", "0, t * 40", "-1, 2, $k" }
+  local short = { "1, 3", "4, 1, -2", "1, #list", "1, $k", "$k, 3.5", "1, 0", "0, t * 40 % 5", "-1, 2, $k" }
   local range = w:one_of(w.depth == 1 and w.pick(3) == 1 and { "1, 40", "count, 45" } or short)
   local is_float = w.pick(6) == 1
   w:emit("for %s = %s do", name, is_float and w:one_of { "0, 1, 0.3", "$k / 2, 0, -0.5", "1.0, $k" } or range)

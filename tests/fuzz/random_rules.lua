@@ -5,21 +5,13 @@ local trial = require "trial"
 
 local P = mote.params { first = 1, last = 100, show = 0 }
 
-local function digest(text)
-  local hash = 0
-  for i = 1, #text, 8 do
-    hash = (hash ~ hash >> 29) * 0x2545f4914f6cdd1d + string.unpack("i8", text:sub(i, i + 7) .. "       ")
-  end
-  return ("%016x"):format(hash)
-end
-
 local function try(seed)
   math.randomseed(seed)
   local role = trial.ROLES[seed % #trial.ROLES + 1]
   local source = generate(math.random, role)
   if P.show == 1 then print(source) end
-  local record, why, failure = trial.run(source, role, seed % 32 == 0 and 135 or 11, 4)
-  print(seed, digest(record), (failure or ""):gsub("%s+", " "), why or "")
+  local digest, why, failure = trial.run(source, role, seed % 32 == 0 and 135 or 11, 4)
+  print(seed, digest, (failure or ""):gsub("%s+", " "), why or "")
 end
 
 function Run() -- luacheck: globals Run

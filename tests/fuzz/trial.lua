@@ -38,6 +38,14 @@ local function describe(particles)
   return table.concat(words)
 end
 
+local function digest(text)
+  local hash = 0
+  for i = 1, #text, 8 do
+    hash = (hash ~ hash >> 29) * 0x2545f4914f6cdd1d + string.unpack("i8", text:sub(i, i + 7) .. "       ")
+  end
+  return ("%016x"):format(hash)
+end
+
 local function run_once(rule, role)
   if role == "condition" then group:set({ b = function(p) return p.b + 1 end }, rule) end
   if role == "value" then group:set { b = rule } end
@@ -45,7 +53,7 @@ local function run_once(rule, role)
   return describe(group:each())
 end
 
--- Gives the state after each round, up to the first error and its message; then whether the rule
+-- Gives a digest of the state after each round, up to the first error and its message; then whether the rule
 -- was compiled in every round, or else why not.
 function trial.run(source, role, count, rounds)
   local rule, change = assert(load(source, "@rule.lua"))(populate(count))
@@ -57,10 +65,10 @@ function trial.run(source, role, count, rounds)
     local passed, state = pcall(run_once, rule, role)
     record[round] = state
     why = why or select(2, mote.compiled(rule))
-    if not passed then return table.concat(record), why, state end
+    if not passed then return digest(table.concat(record)), why, state end
     change(round)
   end
-  return table.concat(record), why
+  return digest(table.concat(record)), why
 end
 
 return trial
