@@ -1,18 +1,20 @@
 -- Built-in deflectors: walls that particles bounce off, at the exact instant of impact.
 local check = require "mote.check"
 local core = require "mote.core"
+local driver = require "mote.wall_driver"
 local errors = require "mote.errors"
 local location = require "mote.location"
 local object = require "mote.object"
 local rule = require "mote.rule"
+local timed = require "mote.timed"
 local world = require "mote.world"
 
 local deflector = {}
 
 ---@class mote.Wall
----@field bounce? number the share of the normal speed that an impact gives back; 1
----@field friction? number Coulomb's coefficient; 0
----@field velocity? number[] moves it, and enters the bounce; its place then reads where it is now
+---@field bounce? mote.Timed the share of the normal speed that an impact gives back; 1
+---@field friction? mote.Timed Coulomb's coefficient; 0
+---@field velocity? mote.Timed[] moves it, and enters the bounce; its place then reads where it is now
 ---@field visible? boolean its outline is drawn; true
 ---@field enabled? boolean
 ---@field impulse? number the total normal impulse that it has taken; read-only
@@ -29,9 +31,9 @@ deflector.api = api
 ---@param validate? fun(state: State)
 ---@return fun(options: table): any
 local function define(name, shape, options, validate)
-  options.bounce = { check = check.not_negative, default = 1 }
-  options.friction = { check = check.not_negative, default = 0 }
-  options.velocity = { check = check.vector, default = { 0, 0 } }
+  options.bounce = { check = timed.not_negative, default = 1 }
+  options.friction = { check = timed.not_negative, default = 0 }
+  options.velocity = { check = timed.vector, default = { 0, 0 } }
   options.visible = { check = check.boolean, default = true }
   options.enabled = { check = check.boolean, default = true }
   local getters = location.track(options)
@@ -44,21 +46,21 @@ local function define(name, shape, options, validate)
     getters = getters,
     apply = function(state)
       state.core = state.core or core.new_wall()
-      core.configure_wall(state.core, shape, location.settle(state))
+      driver.configure(state, shape, location.settle(state))
     end,
   })
 end
 
 ---@class mote.Plane: mote.Wall
----@field point? number[] any point on it; the origin
----@field normal number[] points away from the solid side; of any length
+---@field point? mote.Timed[] any point on it; the origin
+---@field normal mote.Timed[] points away from the solid side; of any length
 
 ---@param name string
 ---@return fun(options: table): mote.Plane
 local function define_plane(name)
   return define(name, "plane", {
-    point = { check = check.vector, default = { 0, 0 } },
-    normal = { check = check.direction, required = true },
+    point = { check = timed.vector, default = { 0, 0 } },
+    normal = { check = timed.direction, required = true },
   })
 end
 
@@ -74,16 +76,28 @@ function api.line(options) return line(options) end
 ---@return mote.Plane
 function api.plane(options) return plane(options) end
 
+---Formulas are left to the driver, which knows their values.
+---@param state State
+local function check_corners(state)
+  local min, max = {}, {}
+  for axis = 1, 3 do
+    local low, high = state.checked.min[axis], state.checked.max[axis]
+    local is_fixed = type(low) == "number" and type(high) == "number"
+    min[axis], max[axis] = is_fixed and low or 0, is_fixed and high or 0
+  end
+  check.corners({ min = min, max = max }, state.kind.name)
+end
+
 ---@class mote.Box: mote.Wall
----@field min number[]
----@field max number[]
+---@field min mote.Timed[]
+---@field max mote.Timed[]
 ---@field keep? "inside"|"outside" where it keeps particles; "inside"
 
 local box = define("box", "box", {
-  min = { check = check.vector, required = true },
-  max = { check = check.vector, required = true },
+  min = { check = timed.vector, required = true },
+  max = { check = timed.vector, required = true },
   keep = { check = check.one_of("inside", "outside"), default = "inside" },
-}, function(state) check.corners(state.checked, "deflector.box") end)
+}, check_corners)
 
 ---A box that keeps particles inside it, or outside.
 ---@param options mote.Box
@@ -91,16 +105,16 @@ local box = define("box", "box", {
 function api.box(options) return box(options) end
 
 ---@class mote.Ball: mote.Wall
----@field center? number[] the origin
----@field radius number
+---@field center? mote.Timed[] the origin
+---@field radius mote.Timed
 ---@field keep? "inside"|"outside"|"on" where it keeps particles; "outside"
 
 ---@param name string
 ---@return fun(options: table): mote.Ball
 local function define_ball(name)
   return define(name, "ball", {
-    center = { check = check.vector, default = { 0, 0 } },
-    radius = { check = check.positive, required = true },
+    center = { check = timed.vector, default = { 0, 0 } },
+    radius = { check = timed.positive, required = true },
     keep = { check = check.one_of("inside", "outside", "on"), default = "outside" },
   })
 end
@@ -148,13 +162,13 @@ local polyline = define("polyline", "polyline", {
 function api.polyline(options) return polyline(options) end
 
 ---@class mote.Wrap: mote.Wall
----@field min number[]
----@field max number[]
+---@field min mote.Timed[]
+---@field max mote.Timed[]
 
 local wrap = define("wrap", "wrap", {
-  min = { check = check.vector, required = true },
-  max = { check = check.vector, required = true },
-}, function(state) check.corners(state.checked, "deflector.wrap") end)
+  min = { check = timed.vector, required = true },
+  max = { check = timed.vector, required = true },
+}, check_corners)
 
 ---A periodic box: what leaves at one side comes in at the other. An axis on which `min` equals
 ---`max` is left open.
@@ -180,7 +194,7 @@ function deflector.configure_all(group)
     if type(each) == "function" then
       rules[#rules + 1] = rule.activate(group, each, "deflector")
     elseif each.checked.enabled then
-      world.check_object_fits(each)
+      timed.check_fits(each)
       if each.checked.points and world.dimensions() == 3 then
         errors.blame(each.place, errors.raise, "deflector.polyline: is for 2D scenes, and this one is 3D")
       end

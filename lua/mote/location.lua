@@ -23,13 +23,36 @@ local function copy(value)
   return copied
 end
 
+---The axes along which a formula says where the wall is.
+---@param options table
+---@return table<integer, boolean>
+function location.driven_axes(options)
+  local axes = {}
+  for _, key in ipairs(KEYS) do
+    for axis, part in ipairs(options[key] or {}) do
+      if type(part) == "function" then axes[axis] = true end
+    end
+  end
+  return axes
+end
+
+---@param state State
+---@return number[]
+local function shift_of(state)
+  local shift = { core.wall_shift(state.core) }
+  for axis in next, location.driven_axes(state.base) do
+    shift[axis] = 0
+  end
+  return shift
+end
+
 ---Brings the table that the scene sees up to date, except where the scene has written to it.
 ---@param state State
 ---@param key string
 ---@return table
 local function read(state, key)
   if not state.is_moving or state.placed[key] then return state.given[key] end
-  local shift, base = { core.wall_shift(state.core) }, vectors_in(key, state.base[key])
+  local shift, base = shift_of(state), vectors_in(key, state.base[key])
   local given = vectors_in(key, state.given[key])
   for i, shown in ipairs(vectors_in(key, state.shown[key])) do
     for axis = 1, type(given[i]) == "table" and 3 or 0 do
@@ -68,7 +91,7 @@ end
 local function present(state, key)
   local now, is_edited = copy(state.checked[key]), false
   if not state.is_moving or state.placed[key] then return now, true end
-  local shift, base = { core.wall_shift(state.core) }, vectors_in(key, state.base[key])
+  local shift, base = shift_of(state), vectors_in(key, state.base[key])
   local shown, vectors = vectors_in(key, state.shown[key]), vectors_in(key, now)
   for i, vector in ipairs(vectors) do
     for axis = 1, 3 do
@@ -100,7 +123,11 @@ function location.settle(state)
   end
   local velocity = checked.velocity
   local was_moving = state.is_moving
-  state.is_moving = was_moving or velocity[1] ~= 0 or velocity[2] ~= 0 or velocity[3] ~= 0
+  state.is_moving = was_moving
+    or velocity[1] ~= 0
+    or velocity[2] ~= 0
+    or velocity[3] ~= 0
+    or next(location.driven_axes(checked)) ~= nil
   state.shown = {}
   for key in next, state.is_moving and now or {} do
     state.shown[key] = copy(checked[key])
@@ -109,9 +136,11 @@ function location.settle(state)
   end
   state.placed = {}
   object.watch(state)
-  return setmetatable({}, {
-    __index = function(_, key) return state.base[key] or checked[key] end,
-  })
+  local options = {}
+  for key, value in next, checked do
+    options[key] = state.base[key] or value
+  end
+  return options
 end
 
 return location

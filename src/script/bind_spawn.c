@@ -1,82 +1,37 @@
-/* Spawning, emitters, and the `init` functions of both. */
+/* Spawning, and the pictures that zones take their shape from. */
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/handle.h"
 #include "script/spawn_spec.h"
+#include "view/mask.h"
 
-static const char EMITTER_TYPE[] = "mote.emitter";
-static const char SCRATCH_KEY = 0;
+static const char SCRATCH_TYPE[] = "mote.scratch";
 
-enum { INIT_VALUE = 1, INIT_SALT = 0x696e6974 };
-
+/* Holds what must be freed even if an error is raised. It is not in use while scripts run, so one
+ * serves every call. */
 typedef struct {
-    Emitter emitter; /* first, so that an Emitter is a LuaEmitter */
-    bool has_init;
-} LuaEmitter;
+    SpawnSpec spec;
+    Mask mask;
+} Scratch;
 
-typedef struct {
-    Group *group;
-    size_t first_slot, count;
-    uint64_t first_id;
-    RandomStream births;
-    lua_Integer first_number; /* the i of the first call */
-    void *parent;             /* a handle, or NULL */
-} Newborn;
-
-/* Each call draws from its particle's own stream. Particles are named by id, since a call may
- * kill or clear. */
-static void call_init(lua_State *L, int function, const Newborn *newborn)
+static int collect_scratch(lua_State *L)
 {
-    Scene *scene = scene_of(L);
-    RandomStream *outer = scene->random, random;
-    const Store *store = &newborn->group->store;
-    int status = LUA_OK;
-    for (size_t i = 0; i < newborn->count && status == LUA_OK; i++) {
-        size_t slot = store_find(store, newborn->first_id + i, newborn->first_slot + i);
-        if (slot != NO_SLOT) {
-            lua_pushvalue(L, function);
-            handle_push(L, newborn->group, slot);
-            lua_pushinteger(L, newborn->first_number + (lua_Integer)i);
-            newborn->parent ? lua_pushlightuserdata(L, newborn->parent) : lua_pushnil(L);
-            random = birth_stream(newborn->births, i, INIT_SALT);
-            scene->random = &random;
-            status = script_pcall(L, 3, 0);
-            scene->random = outer;
-        }
-    }
-    if (status != LUA_OK) {
-        lua_error(L);
-    }
-}
-
-static int collect_emitter(lua_State *L)
-{
-    arena_free(&emitter_check(L, 1)->spec.memory);
+    Scratch *scratch = lua_touserdata(L, 1);
+    arena_free(&scratch->spec.memory);
+    mask_free(&scratch->mask);
     return 0;
 }
 
-Emitter *emitter_check(lua_State *L, int index)
+static Scratch *get_scratch(lua_State *L)
 {
-    return luaL_checkudata(L, index, EMITTER_TYPE);
-}
-
-static int new_emitter(lua_State *L)
-{
-    script_new_owned(L, sizeof(LuaEmitter), 1, EMITTER_TYPE, collect_emitter);
-    return 1;
-}
-
-/* One spec serves every call of spawn; it is not in use while scripts run. */
-static SpawnSpec *scratch_spec(lua_State *L)
-{
-    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &SCRATCH_KEY) == LUA_TNIL) {
-        new_emitter(L);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, SCRATCH_TYPE) == LUA_TNIL) {
+        script_new_owned(L, sizeof(Scratch), 0, SCRATCH_TYPE, collect_scratch);
         lua_copy(L, -1, -2);
-        lua_rawsetp(L, LUA_REGISTRYINDEX, &SCRATCH_KEY);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, SCRATCH_TYPE);
     }
-    SpawnSpec *spec = &emitter_check(L, -1)->spec;
+    Scratch *scratch = lua_touserdata(L, -1);
     lua_pop(L, 1);
-    return spec;
+    return scratch;
 }
 
 static Vec3 optional_vector(lua_State *L, int index)
@@ -89,87 +44,53 @@ static Vec3 optional_vector(lua_State *L, int index)
 
 static int spawn_now(lua_State *L)
 {
-    Group *group = check_group(L, 1);
+    enum { GROUP = 1, COUNT, SPEC, ORIGIN, VELOCITY, PARENT };
+    Group *group = check_group(L, GROUP);
     check_may_change(L, "spawn");
-    SpawnSpec *spec = scratch_spec(L);
-    lua_settop(L, 6);
-    spawn_spec_read(L, 3, spec);
-    spec->origin = optional_vector(L, 4);
-    spec->inherited = optional_vector(L, 5);
-    Newborn newborn = { group,
-                        group->store.count,
-                        (size_t)luaL_checkinteger(L, 2),
-                        group->world->next_id,
-                        group_spawn_stream(group),
-                        1,
-                        lua_touserdata(L, 6) };
+    lua_settop(L, PARENT);
+    SpawnSpec *spec = &get_scratch(L)->spec;
+    spawn_spec_read(L, SPEC, spec);
+    spec->origin = optional_vector(L, ORIGIN);
+    spec->inherited = optional_vector(L, VELOCITY);
+    Brood brood = { .first_slot = group->store.count,
+                    .count = (size_t)luaL_checkinteger(L, COUNT),
+                    .first_id = group->world->next_id,
+                    .births = group_spawn_stream(group) };
     Error error;
-    if (!group_spawn(group, spec, newborn.count, &error)) {
+    if (!group_spawn(group, spec, brood.count, &error)) {
         script_error(L, "spawn: %.900s", error.message);
     }
-    if (lua_getfield(L, 3, "init") != LUA_TNIL) {
-        call_init(L, lua_gettop(L), &newborn);
+    if (lua_getfield(L, SPEC, "init") != LUA_TNIL) {
+        spawn_call_init(L, group, &brood, 1, lua_touserdata(L, PARENT));
     }
-    lua_pushlightuserdata(L, handle_make(group, newborn.first_id));
+    lua_pushlightuserdata(L, handle_make(group, brood.first_id));
     return 1;
 }
 
-static int configure_emitter(lua_State *L)
+static int new_stencil(lua_State *L)
 {
-    Emitter *emitter = emitter_check(L, 1);
-    emitter->rate = get_number(L, 2, "rate");
-    emitter->start = get_number(L, 2, "start");
-    emitter->stop = get_number(L, 2, "stop");
-    emitter->salt = random_key_of_text(0, get_text(L, 2, "stream"));
-    spawn_spec_read(L, 3, &emitter->spec);
-    ((LuaEmitter *)emitter)->has_init = lua_getfield(L, 3, "init") != LUA_TNIL;
-    lua_setiuservalue(L, 1, INIT_VALUE);
-    return 0;
-}
-
-typedef struct {
-    Group *group;
-    const Emitter *emitter;
-} InitJob;
-
-static int init_emitted(lua_State *L)
-{
-    const InitJob *job = lua_touserdata(L, 1);
-    const Emitter *emitter = job->emitter;
-    Newborn newborn = { job->group,
-                        emitter->first_slot,
-                        emitter->newborn,
-                        store_id(&job->group->store, emitter->first_slot),
-                        emitter_stream(emitter, job->group),
-                        (lua_Integer)(emitter->born - emitter->newborn) + 1,
-                        NULL };
-    newborn.births.drawn -= emitter->newborn;
-    script_push_owner(L, emitter);
-    lua_getiuservalue(L, -1, INIT_VALUE);
-    call_init(L, lua_gettop(L), &newborn);
-    return 0;
-}
-
-bool emitters_run_init(Scene *scene, Error *error)
-{
-    for (size_t i = 0; i < scene->world->groups.count; i++) {
-        Group *group = scene->world->groups.items[i];
-        for (size_t k = 0; k < group->emitters.count; k++) {
-            InitJob job = { group, group->emitters.items[k] };
-            if (job.emitter->newborn > 0 && ((const LuaEmitter *)job.emitter)->has_init) {
-                scene->epoch++;
-                if (!script_protect(scene, init_emitted, &job, error)) {
-                    return false;
-                }
-            }
-        }
+    static const char *const kinds[] = { "text", "image", NULL };
+    bool is_text = luaL_checkoption(L, 1, NULL, kinds) == 0;
+    const char *source = luaL_checkstring(L, 2);
+    Mask *mask = &get_scratch(L)->mask;
+    Error error;
+    mask_free(mask);
+    bool is_made = (is_text ? mask_of_text : mask_of_image)(mask, source, &error);
+    size_t size = is_made ? stencil_size(mask->opacity, mask->width, mask->height) : 0;
+    if (size == 0) {
+        lua_pushnil(L);
+        lua_pushfstring(L, is_made ? "%s: it is wholly transparent" : "%s",
+                        is_made ? source : error.message);
+        return 2;
     }
-    return true;
+    stencil_fill(lua_newuserdatauv(L, size, 0), mask->opacity, mask->width, mask->height);
+    lua_pushinteger(L, mask->height);
+    mask_free(mask);
+    return 2;
 }
 
 const luaL_Reg SPAWN_BINDINGS[] = {
     { "spawn", spawn_now },
-    { "new_emitter", new_emitter },
-    { "configure_emitter", configure_emitter },
+    { "new_stencil", new_stencil },
     { 0 },
 };

@@ -4,6 +4,11 @@
 
 static const char WALL_TYPE[] = "mote.wall";
 
+typedef struct {
+    Wall wall;      /* first, so that a Wall is a LuaWall */
+    bool is_driven; /* its user value is a function that configures it for each step */
+} LuaWall;
+
 Wall *wall_check(lua_State *L, int index)
 {
     return luaL_checkudata(L, index, WALL_TYPE);
@@ -17,7 +22,7 @@ static int collect_wall(lua_State *L)
 
 static int new_wall(lua_State *L)
 {
-    Wall *wall = script_new_owned(L, sizeof(Wall), 1, WALL_TYPE, collect_wall);
+    Wall *wall = script_new_owned(L, sizeof(LuaWall), 1, WALL_TYPE, collect_wall);
     wall->world = scene_of(L)->world;
     return 1;
 }
@@ -72,6 +77,41 @@ static int configure_wall(lua_State *L)
     return 0;
 }
 
+static int set_driver(lua_State *L)
+{
+    ((LuaWall *)wall_check(L, 1))->is_driven = lua_isfunction(L, 2);
+    lua_settop(L, 2);
+    lua_setiuservalue(L, 1, 1);
+    return 0;
+}
+
+static int drive_wall(lua_State *L)
+{
+    const Wall *wall = lua_touserdata(L, 1);
+    script_push_owner(L, wall);
+    lua_getiuservalue(L, -1, 1);
+    lua_pushnumber(L, world_time(wall->world));
+    lua_pushnumber(L, world_next_time(wall->world));
+    lua_call(L, 2, 0);
+    return 0;
+}
+
+bool walls_prepare(Scene *scene, Error *error)
+{
+    for (size_t i = 0; i < scene->world->groups.count; i++) {
+        const Group *group = scene->world->groups.items[i];
+        for (size_t k = 0; k < group->walls.count; k++) {
+            if (((const LuaWall *)group->walls.items[k])->is_driven) {
+                scene->epoch++;
+                if (!script_protect(scene, drive_wall, group->walls.items[k], error)) {
+                    return false;
+                }
+            }
+        }
+    }
+    return true;
+}
+
 static int wall_impulse(lua_State *L)
 {
     lua_pushnumber(L, wall_check(L, 1)->state.impulse);
@@ -98,6 +138,7 @@ static int clear_shift(lua_State *L)
 const luaL_Reg WALL_BINDINGS[] = {
     { "new_wall", new_wall },
     { "configure_wall", configure_wall },
+    { "set_wall_driver", set_driver },
     { "wall_impulse", wall_impulse },
     { "wall_shift", read_shift },
     { "clear_wall_shift", clear_shift },

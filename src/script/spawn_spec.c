@@ -1,6 +1,9 @@
 #include "script/spawn_spec.h"
 
 #include "script/convert.h"
+#include "script/handle.h"
+
+enum { INIT_SALT = 0x696e6974 };
 
 static void *take(lua_State *L, SpawnSpec *spec, size_t count, size_t size)
 {
@@ -31,18 +34,33 @@ static Distribution pop_distribution(lua_State *L, SpawnSpec *spec)
     return distribution;
 }
 
+/* Which way is up on the screen. */
+static Vec3 upward(const Scene *scene)
+{
+    return scene->world->dimensions == 3 ? vec3(0, 0, 1)
+                                         : vec3(0, scene->stage.view.y_up ? 1 : -1, 0);
+}
+
 static Zone read_zone(lua_State *L, int table)
 {
-    static const char *const shapes[] = { "none", "box", "sector", NULL };
+    static const char *const shapes[] = {
+        "none", "line", "box", "sector", "cone", "stencil", NULL
+    };
+    lua_getfield(L, table, "stencil");
+    const Stencil *stencil = lua_touserdata(L, -1);
+    lua_pop(L, 1);
     return (Zone){
         .shape = (ZoneShape)get_option(L, table, "zone", shapes),
-        .min = get_vec3(L, table, "min"),
-        .max = get_vec3(L, table, "max"),
+        .from = get_vec3(L, table, "from"),
+        .to = get_vec3(L, table, "to"),
         .center = get_vec3(L, table, "center"),
         .inner = get_number(L, table, "inner"),
         .outer = get_number(L, table, "outer"),
         .direction = get_number(L, table, "direction"),
         .spread = get_number(L, table, "spread"),
+        .axis = vec3_unit(get_vec3(L, table, "axis")),
+        .stencil = stencil,
+        .up = vec3_scale(upward(scene_of(L)), get_number(L, table, "height")),
     };
 }
 
@@ -97,4 +115,34 @@ void spawn_spec_read(lua_State *L, int table, SpawnSpec *spec)
         spec->angle = pop_distribution(L, spec);
     }
     read_fields(L, table, spec);
+}
+
+/* Each call draws from its particle's own stream. Particles are named by id, since a call may
+ * kill or clear. */
+void spawn_call_init(lua_State *L, Group *group, const Brood *brood, lua_Integer first_number,
+                     void *parent)
+{
+    Scene *scene = scene_of(L);
+    RandomStream *outer = scene->random, random;
+    int status = LUA_OK;
+    for (size_t i = 0; i < brood->count && status == LUA_OK; i++) {
+        size_t slot = store_find(&group->store, brood->first_id + i, brood->first_slot + i);
+        if (slot == NO_SLOT) {
+            continue;
+        }
+        if (brood->parent_group) {
+            parent = handle_make(brood->parent_group, brood->parent_ids.items[i]);
+        }
+        lua_pushvalue(L, -1);
+        handle_push(L, group, slot);
+        lua_pushinteger(L, first_number + (lua_Integer)i);
+        parent ? lua_pushlightuserdata(L, parent) : lua_pushnil(L);
+        random = birth_stream(brood->births, i, INIT_SALT);
+        scene->random = &random;
+        status = script_pcall(L, 3, 0);
+        scene->random = outer;
+    }
+    if (status != LUA_OK) {
+        lua_error(L);
+    }
 }

@@ -16,13 +16,15 @@ local function ball(integrator, options)
   return mote.particle(options)
 end
 
-local function stays_still(p, settling)
-  mote.step(settling)
-  local x, y = p.x, p.y
+local function stay_still(particles)
+  local places = {}
   for _ = 1, 50 do
     mote.step()
-    test.near("creep", math.abs(p.x - x) + math.abs(p.y - y), 0, 1e-9)
-    test.near("speed", p.v, 0, 1e-9)
+    for i, p in ipairs(particles) do
+      places[i] = places[i] or { p.x, p.y }
+      test.near("creep of " .. i, math.abs(p.x - places[i][1]) + math.abs(p.y - places[i][2]), 0, 1e-9)
+      test.near("speed of " .. i, p.v, 0, 1e-9)
+    end
   end
 end
 
@@ -105,6 +107,7 @@ each_integrator("elastic walls keep the energy under gravity", function(integrat
 end)
 
 each_integrator("nothing trembles in a corner", function(integrator)
+  local particles = {}
   for _, bounce in ipairs { 0, 0.6 } do
     for _, radius in ipairs { 0, 0.05 } do
       local function made(kind, options)
@@ -126,15 +129,15 @@ each_integrator("nothing trembles in a corner", function(integrator)
           made("circle", { center = { -1, 2 }, radius = 2.1 }),
         },
       } do
-        local p = ball(
+        particles[#particles + 1] = ball(
           integrator,
           { position = { 0.1, -0.6 }, radius = radius, gravity = { 1, 10 }, deflectors = walls }
         )
-        stays_still(p, 1200)
-        p:kill()
       end
     end
   end
+  mote.step(1200)
+  stay_still(particles)
 end)
 
 test.case("a circle keeps the speed of the fastest", function()
@@ -203,6 +206,44 @@ each_integrator("a belt drags, and a piston shoves along a rough floor", functio
   test.near("with the belt", carried.vx, 2, 1e-12)
   test.near("with the piston", shoved.x, 1, 1e-9)
   test.near("at its speed", shoved.vx, 1, 1e-9)
+end)
+
+test.case("a wall placed by a formula hits with its speed", function()
+  local start = mote.time
+  local function rising(t) return 2 * (t - start) end
+  local floor = deflector.line { point = { rising, 0 }, normal = { 1, 0 }, bounce = "1/2" }
+  local room = deflector.box { min = { -9, -1 }, max = { function(t) return 2 - rising(t) end, 1 } }
+  local hit = mote.particle { position = { 1, 0 }, radius = 0, deflectors = { floor } }
+  local shut_in = mote.particle { position = { 1, 0 }, radius = 0, deflectors = { room } }
+  local swelling = deflector.circle { radius = function(t) return 1 + rising(t) end }
+  local shoved = mote.particle { position = { 2, 0 }, radius = 0, deflectors = { swelling } }
+  mote.step(100)
+  test.near("line", hit.x, 2.5, 1e-9)
+  test.near("a box's far face", shut_in.x, -1, 1e-9)
+  test.equal("its near face", room.min[1], -9)
+  test.near("circle", shoved.x, 3, 1e-9)
+  floor.friction = "-1 - t"
+  test.fails(mote.step, "friction must be")
+  floor.friction = 0
+end)
+
+test.case("events see impacts and wraps", function()
+  local wrap = deflector.wrap { min = { -1, -1 }, max = { 1, 1 } }
+  for _, others in ipairs { {}, { deflector.circle { center = { 0, 0.9 }, radius = 0.05 } } } do
+    local wraps, middle, start =
+      mote.event { on = wrap }, mote.event { when = "x == 0", once = false }, mote.time
+    mote.particle {
+      position = { 0.501, 0 },
+      velocity = { 1, 0 },
+      radius = 0,
+      deflectors = { wrap, others[1] },
+      events = { wraps, middle },
+    }
+    mote.step(100)
+    test.equal("wraps", wraps.fired, 1)
+    test.near("when", wraps.last.t - start, 0.499, 1e-9)
+    test.equal("a wrap is no crossing", middle.fired, 0)
+  end
 end)
 
 test.case("motion that overflows is an error, not a hang", function()

@@ -1,11 +1,35 @@
-/* A number that is fixed, or drawn anew for each particle. */
+/* Random numbers for new particles, drawn for a block of them at a time. */
 #pragma once
 
 #include "base/random.h"
+#include "kernel/lanes.h"
+
+typedef double Drawn[BLOCK_LANES];
+
+/* A stream for each particle, so that none depends on which others are drawn with it. Arrays are
+ * filled up to `lanes`. */
+typedef struct {
+    uint64_t keys[BLOCK_LANES];
+    uint64_t drawn;
+    size_t lanes;
+} Draws;
+
+/* The stream of the i-th of some births, for the purpose that the salt names. */
+static inline RandomStream birth_stream(RandomStream births, size_t i, uint64_t salt)
+{
+    return (RandomStream){ random_bits(births.key ^ salt, births.drawn + i), 0 };
+}
+
+/* For the first `count` of the births, at most BLOCK_LANES. */
+void draws_begin(Draws *draws, RandomStream births, size_t count, uint64_t salt);
+/* Evenly between low and high. */
+void draws_between(Draws *draws, double low, double high, Drawn out);
+/* A function of one operand, by the vector loops. `out` may be `in`. */
+void draws_apply(const Draws *draws, Op op, const Drawn in, Drawn out);
 
 typedef enum { DRAW_FIXED, DRAW_UNIFORM, DRAW_GAUSSIAN, DRAW_CHOICE } DrawKind;
 
-/* All zeros is a fixed 0. */
+/* A number that is fixed, or drawn anew for each particle. All zeros is a fixed 0. */
 typedef struct {
     DrawKind kind;
     double a, b; /* the value; low and high; mean and deviation */
@@ -13,4 +37,4 @@ typedef struct {
     size_t choice_count;
 } Distribution;
 
-double distribution_draw(const Distribution *distribution, RandomStream *stream);
+void distribution_draw(const Distribution *distribution, Draws *draws, Drawn out);

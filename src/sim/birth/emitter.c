@@ -2,52 +2,176 @@
 
 #include "sim/world.h"
 
-/* A birth that rounding would put just after a step's end falls at the end. */
-#define BIRTH_TOLERANCE 1e-9
+enum { MOST_INSTANTS_KEPT = 1 << 18 };
 
-RandomStream emitter_stream(const Emitter *emitter, const Group *group)
+/* One call's births: at each instant, one from each of the source's slots that is then alive. */
+typedef struct {
+    Emitter *emitter;
+    Group *group;
+    size_t first_parent, parents_end;
+    Vec3 sweep; /* how far a followed point moves through the step */
+    Brood *brood;
+} Delivery;
+
+void emitter_free(Emitter *emitter)
 {
-    return (RandomStream){ random_bits(group_spawn_stream(group).key, emitter->salt),
-                           emitter->born };
+    arena_free(&emitter->spec.memory);
+    ARRAY_FREE(&emitter->brood.parent_ids);
+    ARRAY_FREE(&emitter->instants);
 }
 
-static size_t limit_births(World *world, double wanted)
+static bool is_alive_at(const Store *store, size_t slot, double time)
 {
-    size_t room = world->particle_limit - size_min(world_living(world), world->particle_limit);
-    if (wanted > (double)room) {
-        world->dropped_births = true;
-        return room;
+    return store_is_live(store, slot) && time - store_get(store, FIELD_BIRTH, slot) <=
+                                             store_get(store, FIELD_LIFETIME, slot) * (1 + 1e-12);
+}
+
+static size_t room_for(World *world, size_t wanted)
+{
+    size_t room = spawn_room(world);
+    world->dropped_births |= wanted > room;
+    return size_min(wanted, room);
+}
+
+/* Makes the list of instants one with an entry for each birth, and lists the parents' slots. */
+static bool list_parents(const Delivery *delivery)
+{
+    Instants *instants = &delivery->emitter->instants, births = { 0 };
+    Brood *brood = delivery->brood;
+    const Store *store = &brood->parent_group->store;
+    size_t room = spawn_room(delivery->group->world);
+    bool has_memory = true;
+    for (size_t i = 0; i < instants->count; i++) {
+        size_t before = births.count;
+        for (size_t slot = delivery->first_parent;
+             slot < delivery->parents_end && births.count <= room && has_memory; slot++) {
+            if (is_alive_at(store, slot, instants->items[i])) {
+                has_memory =
+                    ARRAY_PUSH(&births, instants->items[i]) && ARRAY_PUSH(&brood->parent_ids, slot);
+            }
+        }
+        if (births.count == before) {
+            break;
+        }
     }
-    return (size_t)wanted;
+    ARRAY_FREE(instants);
+    *instants = births;
+    return has_memory;
+}
+
+static void carry(const Delivery *delivery, size_t i, Vec3 position, Vec3 velocity)
+{
+    Column *columns = delivery->group->store.columns.items;
+    size_t slot = delivery->brood->first_slot + i;
+    for (int axis = 0; axis < delivery->group->world->dimensions; axis++) {
+        columns[position_field(axis)].values[slot] += position.axis[axis];
+        columns[velocity_field(axis)].values[slot] +=
+            delivery->emitter->source.inherit * velocity.axis[axis];
+    }
+}
+
+/* Moves each of the newborn to where its source was at its instant. */
+static void carry_all(const Delivery *delivery)
+{
+    const Emitter *emitter = delivery->emitter;
+    const World *world = delivery->group->world;
+    Brood *brood = delivery->brood;
+    for (size_t i = 0; emitter->source.kind != SOURCE_NONE && i < brood->count; i++) {
+        Vec3 start = vec3_sub(emitter->source.point, delivery->sweep);
+        Vec3 velocity = vec3_scale(delivery->sweep, 1 / world->dt);
+        if (brood->parent_group) {
+            size_t slot = (size_t)brood->parent_ids.items[i];
+            start = group_vector(brood->parent_group, FIELD_X, slot);
+            velocity = group_vector(brood->parent_group, FIELD_VX, slot);
+            brood->parent_ids.items[i] = store_id(&brood->parent_group->store, slot);
+        }
+        double elapsed = emitter->instants.items[i] - world_time(world);
+        carry(delivery, i, vec3_add_scaled(start, velocity, elapsed), velocity);
+    }
+}
+
+static bool deliver(Delivery *delivery, Error *error)
+{
+    Emitter *emitter = delivery->emitter;
+    Group *group = delivery->group;
+    const BirthSource *source = &emitter->source;
+    Brood *brood = delivery->brood;
+    brood->parent_group = source->group;
+    brood->parent_ids.count = 0;
+    if (source->kind == SOURCE_PARTICLE) {
+        size_t slot = store_find(&source->group->store, source->id, 0);
+        delivery->first_parent = slot;
+        delivery->parents_end = slot == NO_SLOT ? 0 : slot + 1;
+    }
+    if (brood->parent_group && !list_parents(delivery)) {
+        return fail_memory(error);
+    }
+    size_t count = room_for(group->world, emitter->instants.count);
+    if (count == 0) {
+        return true;
+    }
+    brood->first_slot = group->store.count;
+    brood->first_id = group->world->next_id;
+    brood->births = (RandomStream){ random_bits(group_spawn_stream(group).key, emitter->salt),
+                                    emitter->state.born };
+    if (!store_spread(&group->store, FIELD_BIRTH)) {
+        return fail_memory(error);
+    }
+    if (!spawn(group, &emitter->spec, count, brood->births, error)) {
+        return false;
+    }
+    memcpy(group->store.columns.items[FIELD_BIRTH].values + brood->first_slot,
+           emitter->instants.items, count * sizeof(double));
+    brood->count = count;
+    emitter->state.born += count;
+    carry_all(delivery);
+    if (count > MOST_INSTANTS_KEPT) {
+        ARRAY_FREE(&emitter->instants);
+    }
+    return true;
 }
 
 bool emitter_run(Emitter *emitter, Group *group, Error *error)
 {
-    World *world = group->world;
-    double now = world_time(world), end = world_time_at(world, world->steps + 1);
-    double from = fmax(now, emitter->start), to = fmin(end, emitter->stop);
-    emitter->first_slot = group->store.count;
-    emitter->newborn = 0;
-    if (to <= from || emitter->rate <= 0) {
-        return true;
+    const World *world = group->world;
+    const BirthSource *source = &emitter->source;
+    EmitterState *state = &emitter->state;
+    Delivery delivery = { .emitter = emitter, .group = group, .brood = &emitter->brood };
+    if (source->kind == SOURCE_POINT && state->has_followed) {
+        delivery.sweep = vec3_sub(source->point, state->followed);
     }
-    double owed =
-        emitter->owed + emitter->rate * (from == now && to == end ? world->dt : to - from);
-    double due = floor(owed + BIRTH_TOLERANCE);
-    if (due >= 1) {
-        size_t count = limit_births(world, due);
-        double *births = store_spread(&group->store, FIELD_BIRTH);
-        if (!births ||
-            !spawn(group, &emitter->spec, count, emitter_stream(emitter, group), error)) {
-            return births ? false : fail_memory(error);
-        }
-        births = group->store.columns.items[FIELD_BIRTH].values + emitter->first_slot;
-        for (size_t i = 0; i < count; i++) {
-            births[i] = fmin(from + ((double)(i + 1) - emitter->owed) / emitter->rate, to);
-        }
-        emitter->born += count;
-        emitter->newborn = count;
+    state->followed = source->point;
+    state->has_followed = source->kind == SOURCE_POINT;
+    emitter->brood.count = 0;
+
+    TimeSpan step = { world_time(world), world_next_time(world), world->dt };
+    /* One more than there is room for, so that the loss is noticed. */
+    if (!schedule_list(&emitter->schedule, &state->clock, step, spawn_room(world) + 1,
+                       &emitter->instants)) {
+        return fail_memory(error);
     }
-    emitter->owed = isfinite(owed) ? owed - due : 0;
-    return true;
+    if (source->kind == SOURCE_GROUP) {
+        /* Those born in this step are left out, since their `init` has yet to run. */
+        const Group *parents = source->group;
+        delivery.parents_end =
+            parents->index <= group->index ? parents->step.newborn : parents->store.count;
+    }
+    return emitter->instants.count == 0 || deliver(&delivery, error);
+}
+
+bool emitter_burst(Emitter *emitter, Group *group, size_t count, Brood *brood, Error *error)
+{
+    Delivery delivery = { .emitter = emitter, .group = group, .brood = brood };
+    if (emitter->source.kind == SOURCE_GROUP) {
+        delivery.parents_end = emitter->source.group->store.count;
+    }
+    Instants *instants = &emitter->instants;
+    count = size_min(count, spawn_room(group->world) + 1);
+    if (!ARRAY_RESERVE(instants, count)) {
+        return fail_memory(error);
+    }
+    for (instants->count = 0; instants->count < count; instants->count++) {
+        instants->items[instants->count] = world_time(group->world);
+    }
+    return deliver(&delivery, error);
 }

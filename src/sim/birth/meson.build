@@ -1,6 +1,7 @@
 sim_sources += files(
   'distribution.c',
   'emitter.c',
+  'schedule.c',
   'spawn.c',
   'zone.c',
 )

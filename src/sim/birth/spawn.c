@@ -2,117 +2,222 @@
 
 #include "sim/world.h"
 
-enum { POSITION_SALT = 1, VELOCITY_SALT, SPEED_SALT, MAX_REDRAWS = 64 };
+#include <stdatomic.h>
 
-static Vec3 draw_vector(const VectorSource *source, RandomStream *stream)
+enum { POSITION_SALT = 1, VELOCITY_SALT, SPEED_SALT, MAX_REDRAWS = 64 };
+enum { BIRTHS_PER_TASK = 16 * BLOCK_LANES };
+
+/* Up to BLOCK_LANES new slots. */
+typedef struct {
+    Store *store;
+    int dimensions;
+    size_t first, count;
+    RandomStream births;
+} Litter;
+
+static double *column_of(const Litter *litter, Field field)
+{
+    return litter->store->columns.items[field].values + litter->first;
+}
+
+static void draw_vector(const VectorSource *source, Draws *draws, Drawn out[3])
 {
     if (source->zone.shape != ZONE_NONE) {
-        return zone_draw(&source->zone, stream);
+        zone_draw(&source->zone, draws, out);
+        return;
     }
-    Vec3 vector;
     for (int axis = 0; axis < 3; axis++) {
-        vector.axis[axis] = distribution_draw(&source->axes[axis], stream);
+        distribution_draw(&source->axes[axis], draws, out[axis]);
     }
-    return vector;
 }
 
-static Vec3 draw_aim(const SpawnSpec *spec, int dimensions, RandomStream *stream)
+static bool is_fixed(const VectorSource *source)
 {
-    if (spec->aim == AIM_BY_ANGLE) {
-        double angle = distribution_draw(&spec->angle, stream);
-        return vec3(cos(angle), sin(angle), 0);
-    }
-    return spec->aim == AIM_BY_VECTOR ? vec3_unit(draw_vector(&spec->direction, stream))
-                                      : draw_direction(dimensions, stream);
+    return source->zone.shape == ZONE_NONE && source->axes[0].kind == DRAW_FIXED &&
+           source->axes[1].kind == DRAW_FIXED && source->axes[2].kind == DRAW_FIXED;
 }
 
-static bool draw_motion(Group *group, const SpawnSpec *spec, size_t first, RandomStream births)
+static void fill_vector(const Litter *litter, const VectorSource *source, Field first,
+                        uint64_t salt)
 {
-    Store *store = &group->store;
-    int dimensions = group->world->dimensions;
-    bool finite = true;
-    for (size_t i = 0; first + i < store->count; i++) {
-        RandomStream stream = birth_stream(births, i, random_bits(0, POSITION_SALT));
-        Vec3 position = draw_vector(&spec->position, &stream);
-        stream = birth_stream(births, i, random_bits(0, VELOCITY_SALT));
-        Vec3 velocity = draw_vector(&spec->velocity, &stream);
-        if (spec->aim != AIM_NOWHERE) {
-            stream = birth_stream(births, i, random_bits(0, SPEED_SALT));
-            double speed = distribution_draw(&spec->speed, &stream);
-            velocity = vec3_add_scaled(velocity, draw_aim(spec, dimensions, &stream), speed);
-        }
-        for (int axis = 0; axis < dimensions; axis++) {
-            store->columns.items[position_field(axis)].values[first + i] = position.axis[axis];
-            store->columns.items[velocity_field(axis)].values[first + i] = velocity.axis[axis];
-            finite &= isfinite(position.axis[axis]) && isfinite(velocity.axis[axis]);
+    Draws draws;
+    Drawn vector[3];
+    draws.lanes = litter->count;
+    if (!is_fixed(source)) {
+        draws_begin(&draws, litter->births, litter->count, random_bits(0, salt));
+    }
+    draw_vector(source, &draws, vector);
+    for (int axis = 0; axis < litter->dimensions; axis++) {
+        memcpy(column_of(litter, (Field)(first + axis)), vector[axis],
+               litter->count * sizeof(double));
+    }
+}
+
+static void draw_aims(const SpawnSpec *spec, int dimensions, Draws *draws, Drawn out[3])
+{
+    if (spec->aim == AIM_ANYWHERE) {
+        draw_directions(dimensions, draws, out);
+    } else if (spec->aim == AIM_BY_ANGLE) {
+        distribution_draw(&spec->angle, draws, out[0]);
+        directions_of_angles(draws, out);
+    } else {
+        draw_vector(&spec->direction, draws, out);
+        for (size_t i = 0; i < draws->lanes; i++) {
+            Vec3 way = vec3_unit(vec3(out[0][i], out[1][i], out[2][i]));
+            for (int axis = 0; axis < 3; axis++) {
+                out[axis][i] = way.axis[axis];
+            }
         }
     }
-    return finite;
+}
+
+static void add_speed(const Litter *litter, const SpawnSpec *spec)
+{
+    Draws draws;
+    Drawn speed, way[3];
+    draws_begin(&draws, litter->births, litter->count, random_bits(0, SPEED_SALT));
+    distribution_draw(&spec->speed, &draws, speed);
+    draw_aims(spec, litter->dimensions, &draws, way);
+    for (int axis = 0; axis < litter->dimensions; axis++) {
+        double *velocity = column_of(litter, velocity_field(axis));
+        for (size_t i = 0; i < litter->count; i++) {
+            velocity[i] += speed[i] * way[axis][i];
+        }
+    }
 }
 
 /* A Gaussian's tail may leave the field's range, as with a mass below 0; it is cut off. */
-static bool draw_field(Store *store, const FieldSource *source, size_t first, RandomStream births)
+static void draw_field(const Litter *litter, const FieldSource *source)
 {
-    if (source->value.kind == DRAW_FIXED) {
-        return store_fill(store, source->field, first, store->count - first, source->value.a);
-    }
-    double *values = store_spread(store, source->field);
     const FieldInfo *info = field_info(source->field);
-    for (size_t i = 0; values && first + i < store->count; i++) {
-        RandomStream stream = birth_stream(births, i, source->salt);
-        double value = distribution_draw(&source->value, &stream);
-        for (int again = 0; again < MAX_REDRAWS && !(value >= info->least && value <= info->most);
-             again++) {
-            value = distribution_draw(&source->value, &stream);
+    double *values = column_of(litter, source->field), least = info->least, most = info->most;
+    Draws draws;
+    Drawn drawn;
+    draws_begin(&draws, litter->births, litter->count, source->salt);
+    bool is_done = false;
+    for (int round = 0; round < MAX_REDRAWS && !is_done; round++) {
+        distribution_draw(&source->value, &draws, drawn);
+        is_done = true;
+        for (size_t i = 0; i < litter->count; i++) {
+            if (round == 0 || !(values[i] >= least && values[i] <= most)) {
+                values[i] = drawn[i];
+                is_done &= drawn[i] >= least && drawn[i] <= most;
+            }
         }
-        values[first + i] = clamp(value, info->least, info->most);
     }
-    return values != NULL;
+    for (size_t i = 0; !is_done && i < litter->count; i++) {
+        values[i] = clamp(values[i], least, most);
+    }
 }
 
-static bool draw_fields(Group *group, const SpawnSpec *spec, size_t first, RandomStream births)
+/* False if a sum is not finite. */
+static bool shift_vector(const Litter *litter, Field first, Vec3 shift)
+{
+    bool is_finite = true;
+    for (int axis = 0; axis < litter->dimensions; axis++) {
+        double *values = column_of(litter, (Field)(first + axis));
+        for (size_t i = 0; i < litter->count; i++) {
+            values[i] += shift.axis[axis];
+            is_finite &= isfinite(values[i]);
+        }
+    }
+    return is_finite;
+}
+
+static bool draw_litter(const Litter *litter, const SpawnSpec *spec)
+{
+    fill_vector(litter, &spec->position, FIELD_X, POSITION_SALT);
+    fill_vector(litter, &spec->velocity, FIELD_VX, VELOCITY_SALT);
+    if (spec->aim != AIM_NOWHERE) {
+        add_speed(litter, spec);
+    }
+    for (size_t i = 0; i < spec->field_count; i++) {
+        const FieldSource *source = &spec->fields[i];
+        /* A part of a vector goes over what was just drawn for the whole. */
+        if (source->value.kind != DRAW_FIXED ||
+            (source->field <= FIELD_VZ && (int)source->field % 3 < litter->dimensions)) {
+            draw_field(litter, source);
+        }
+    }
+    return shift_vector(litter, FIELD_X, spec->origin) &&
+           shift_vector(litter, FIELD_VX, spec->inherited);
+}
+
+typedef struct {
+    Group *group;
+    const SpawnSpec *spec;
+    size_t first;
+    RandomStream births;
+    atomic_bool has_overflowed;
+} SpawnJob;
+
+static void draw_litters(void *context, size_t task, int worker)
+{
+    (void)worker;
+    SpawnJob *job = context;
+    Store *store = &job->group->store;
+    size_t end = size_min((task + 1) * BIRTHS_PER_TASK, store->count - job->first);
+    for (size_t i = task * BIRTHS_PER_TASK; i < end; i += BLOCK_LANES) {
+        Litter litter = { store,
+                          job->group->world->dimensions,
+                          job->first + i,
+                          size_min(end - i, BLOCK_LANES),
+                          { job->births.key, job->births.drawn + i } };
+        if (!draw_litter(&litter, job->spec)) {
+            job->has_overflowed = true;
+        }
+    }
+}
+
+/* Fills the fields that are the same for all, and makes arrays for the others. */
+static bool ready_columns(Group *group, const SpawnSpec *spec, size_t first)
 {
     Store *store = &group->store;
+    size_t count = store->count - first;
     FieldSet done = field_bit(FIELD_ID) | (field_bit(FIELD_VZ + 1) - 1);
     for (size_t i = 0; i < spec->field_count; i++) {
-        done |= field_bit(spec->fields[i].field);
-        if (!draw_field(store, &spec->fields[i], first, births)) {
+        const FieldSource *source = &spec->fields[i];
+        done |= field_bit(source->field);
+        if (source->value.kind == DRAW_FIXED
+                ? !store_fill(store, source->field, first, count, source->value.a)
+                : !store_spread(store, source->field)) {
             return false;
         }
     }
     for (Field field = 0; field < store->columns.count; field++) {
         double value = field == FIELD_BIRTH ? world_time(group->world) : field_info(field)->initial;
-        if (!(done & field_bit(field)) &&
-            !store_fill(store, field, first, store->count - first, value)) {
+        if (!(done & field_bit(field)) && !store_fill(store, field, first, count, value)) {
             return false;
         }
     }
     return true;
 }
 
+size_t spawn_room(const World *world)
+{
+    return world->particle_limit - size_min(world_living(world), world->particle_limit);
+}
+
 bool spawn(Group *group, const SpawnSpec *spec, size_t count, RandomStream stream, Error *error)
 {
     World *world = group->world;
     Store *store = &group->store;
-    size_t first = store->count;
-    if (count > world->particle_limit - size_min(world_living(world), world->particle_limit)) {
+    SpawnJob job = { group, spec, store->count, stream, false };
+    if (count > spawn_room(world)) {
         return fail(error, "%zu more would pass the limit of %zu particles", count,
                     world->particle_limit);
     }
     if (!store_append(store, count, world->next_id)) {
         return fail_memory(error);
     }
-    bool finite = draw_motion(group, spec, first, stream);
-    if (!finite || !draw_fields(group, spec, first, stream)) {
+    if (!ready_columns(group, spec, job.first)) {
         store_retract(store, count);
-        return finite ? fail_memory(error)
-                      : fail(error, "a position or velocity is too large to hold");
+        return fail_memory(error);
     }
-    for (int axis = 0; axis < world->dimensions; axis++) {
-        for (size_t slot = first; slot < store->count; slot++) {
-            store->columns.items[position_field(axis)].values[slot] += spec->origin.axis[axis];
-            store->columns.items[velocity_field(axis)].values[slot] += spec->inherited.axis[axis];
-        }
+    pool_run(world->pool, divide_up(count, BIRTHS_PER_TASK), draw_litters, &job);
+    if (job.has_overflowed) {
+        store_retract(store, count);
+        return fail(error, "a position or velocity is too large to hold");
     }
     world->next_id += count;
     return true;

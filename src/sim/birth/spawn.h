@@ -38,7 +38,5 @@ typedef struct {
  * `stream.key` and `stream.drawn + i` alone. On failure none is added. */
 bool spawn(Group *group, const SpawnSpec *spec, size_t count, RandomStream stream, Error *error);
 
-static inline RandomStream birth_stream(RandomStream births, size_t i, uint64_t salt)
-{
-    return (RandomStream){ random_bits(births.key ^ salt, births.drawn + i), 0 };
-}
+/* How many more particles the limit allows. */
+size_t spawn_room(const World *world);

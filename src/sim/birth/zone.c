@@ -1,32 +1,153 @@
 #include "sim/birth/zone.h"
 
-static Vec3 draw_in_box(const Zone *zone, RandomStream *stream)
+static void put(Drawn out[3], size_t i, Vec3 point)
 {
-    Vec3 point;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = zone->min.axis[axis];
-        point.axis[axis] = low + (zone->max.axis[axis] - low) * random_next(stream);
+    out[0][i] = point.x;
+    out[1][i] = point.y;
+    out[2][i] = point.z;
+}
+
+void directions_of_angles(const Draws *draws, Drawn out[3])
+{
+    draws_apply(draws, OP_SIN, out[0], out[1]);
+    draws_apply(draws, OP_COS, out[0], out[0]);
+    memset(out[2], 0, draws->lanes * sizeof(double));
+}
+
+/* A sphere has the same area at every height. */
+static void draw_on_cap(double lowest, Draws *draws, Drawn out[3])
+{
+    draws_between(draws, 0, 2 * M_PI, out[0]);
+    directions_of_angles(draws, out);
+    draws_between(draws, lowest, 1, out[2]);
+    for (size_t i = 0; i < draws->lanes; i++) {
+        double level = sqrt(fmax(1 - out[2][i] * out[2][i], 0));
+        out[0][i] *= level;
+        out[1][i] *= level;
     }
-    return point;
 }
 
-static Vec3 draw_in_sector(const Zone *zone, RandomStream *stream)
+void draw_directions(int dimensions, Draws *draws, Drawn out[3])
 {
-    double inner = zone->inner * zone->inner, outer = zone->outer * zone->outer;
-    double radius = sqrt(inner + (outer - inner) * random_next(stream));
-    double angle = zone->direction + zone->spread * (2 * random_next(stream) - 1);
-    return vec3_add_scaled(zone->center, vec3(cos(angle), sin(angle), 0), radius);
+    if (dimensions == 3) {
+        draw_on_cap(-1, draws, out);
+        return;
+    }
+    draws_between(draws, 0, 2 * M_PI, out[0]);
+    directions_of_angles(draws, out);
 }
 
-Vec3 zone_draw(const Zone *zone, RandomStream *stream)
+static void draw_on_line(const Zone *zone, Draws *draws, Drawn out[3])
 {
-    return zone->shape == ZONE_BOX ? draw_in_box(zone, stream) : draw_in_sector(zone, stream);
+    Vec3 span = vec3_sub(zone->to, zone->from);
+    draws_between(draws, 0, 1, out[0]);
+    for (size_t i = 0; i < draws->lanes; i++) {
+        put(out, i, vec3_add_scaled(zone->from, span, out[0][i]));
+    }
 }
 
-Vec3 draw_direction(int dimensions, RandomStream *stream)
+static double hollow_share(const Zone *zone)
 {
-    double angle = 2 * M_PI * random_next(stream);
-    double height = dimensions == 3 ? 2 * random_next(stream) - 1 : 0;
-    double radius = sqrt(1 - height * height);
-    return vec3(radius * cos(angle), radius * sin(angle), height);
+    return zone->outer > 0 ? zone->inner / zone->outer : 0;
+}
+
+static void draw_in_sector(const Zone *zone, Draws *draws, Drawn out[3])
+{
+    Drawn area;
+    draws_between(draws, pow(hollow_share(zone), 2), 1, area);
+    draws_between(draws, zone->direction - zone->spread, zone->direction + zone->spread, out[0]);
+    directions_of_angles(draws, out);
+    for (size_t i = 0; i < draws->lanes; i++) {
+        Vec3 way = vec3(out[0][i], out[1][i], 0);
+        put(out, i, vec3_add_scaled(zone->center, way, zone->outer * sqrt(area[i])));
+    }
+}
+
+static void draw_in_cone(const Zone *zone, Draws *draws, Drawn out[3])
+{
+    Drawn reach;
+    draws_between(draws, pow(hollow_share(zone), 3), 1, reach);
+    draws_apply(draws, OP_CBRT, reach, reach);
+    draw_on_cap(cos(zone->spread), draws, out);
+    Vec3 aside = fabs(zone->axis.x) < 0.5 ? vec3(1, 0, 0) : vec3(0, 1, 0);
+    Vec3 first = vec3_unit(vec3_reject(aside, zone->axis)), second = vec3_cross(zone->axis, first);
+    for (size_t i = 0; i < draws->lanes; i++) {
+        Vec3 way = vec3_add_scaled(vec3_scale(first, out[0][i]), second, out[1][i]);
+        way = vec3_add_scaled(way, zone->axis, out[2][i]);
+        put(out, i, vec3_add_scaled(zone->center, way, zone->outer * reach[i]));
+    }
+}
+
+static uint32_t pixel_at(const Stencil *stencil, uint64_t opacity)
+{
+    size_t low = 0, high = stencil->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (stencil->pixels[middle].total > opacity) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return stencil->pixels[low].pixel;
+}
+
+static void draw_in_stencil(const Zone *zone, Draws *draws, Drawn out[3])
+{
+    const Stencil *stencil = zone->stencil;
+    double width = stencil->width, height = stencil->height;
+    Vec3 across = vec3(vec3_extent(zone->up) / height, 0, 0),
+         down = vec3_scale(zone->up, -1 / height);
+    draws_between(draws, -width / 2, 1 - width / 2, out[0]);
+    draws_between(draws, -height / 2, 1 - height / 2, out[1]);
+    draws_between(draws, 0, (double)stencil->pixels[stencil->count - 1].total, out[2]);
+    for (size_t i = 0; i < draws->lanes; i++) {
+        uint32_t pixel = pixel_at(stencil, (uint64_t)out[2][i]);
+        uint32_t column = pixel % (uint32_t)stencil->width, row = pixel / (uint32_t)stencil->width;
+        Vec3 point = vec3_add_scaled(zone->center, across, column + out[0][i]);
+        put(out, i, vec3_add_scaled(point, down, row + out[1][i]));
+    }
+}
+
+void zone_draw(const Zone *zone, Draws *draws, Drawn out[3])
+{
+    switch (zone->shape) {
+    case ZONE_LINE:
+        draw_on_line(zone, draws, out);
+        break;
+    case ZONE_SECTOR:
+        draw_in_sector(zone, draws, out);
+        break;
+    case ZONE_CONE:
+        draw_in_cone(zone, draws, out);
+        break;
+    case ZONE_STENCIL:
+        draw_in_stencil(zone, draws, out);
+        break;
+    default:
+        for (int axis = 0; axis < 3; axis++) {
+            draws_between(draws, zone->from.axis[axis], zone->to.axis[axis], out[axis]);
+        }
+    }
+}
+
+size_t stencil_size(const uint8_t *opacity, int width, int height)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < (size_t)width * (size_t)height; i++) {
+        count += opacity[i] > 0;
+    }
+    return count > 0 ? sizeof(Stencil) + count * sizeof(StencilPixel) : 0;
+}
+
+void stencil_fill(Stencil *stencil, const uint8_t *opacity, int width, int height)
+{
+    uint64_t total = 0;
+    *stencil = (Stencil){ .width = width, .height = height };
+    for (size_t i = 0; i < (size_t)width * (size_t)height; i++) {
+        if (opacity[i] > 0) {
+            total += opacity[i];
+            stencil->pixels[stencil->count++] = (StencilPixel){ (uint32_t)i, total };
+        }
+    }
 }

@@ -1,20 +1,42 @@
 /* Regions from which positions and velocities are drawn evenly. */
 #pragma once
 
-#include "base/random.h"
 #include "base/vec3.h"
+#include "sim/birth/distribution.h"
 
-typedef enum { ZONE_NONE, ZONE_BOX, ZONE_SECTOR } ZoneShape;
+/* A disc is a whole sector, and a ball a whole cone. */
+typedef enum { ZONE_NONE, ZONE_LINE, ZONE_BOX, ZONE_SECTOR, ZONE_CONE, ZONE_STENCIL } ZoneShape;
+
+typedef struct {
+    uint32_t pixel;
+    uint64_t total; /* the opacity of this pixel and all before it */
+} StencilPixel;
+
+/* The pixels of a picture that are not clear; at least one. */
+typedef struct {
+    int width, height;
+    size_t count;
+    StencilPixel pixels[];
+} Stencil;
 
 typedef struct {
     ZoneShape shape;
-    Vec3 min, max;
+    Vec3 from, to; /* the ends of a line; the corners of a box */
     Vec3 center;
     double inner, outer;
-    double direction, spread; /* the middle angle, and half the opening */
+    double direction, spread; /* a sector's middle angle; half the opening */
+    Vec3 axis;                /* of a cone, of unit length */
+    const Stencil *stencil;
+    Vec3 up; /* from the stencil's bottom edge to its top; its rows run along +x */
 } Zone;
 
-Vec3 zone_draw(const Zone *zone, RandomStream *stream);
+void zone_draw(const Zone *zone, Draws *draws, Drawn out[3]);
 
-/* A unit vector with no favoured direction, in the xy plane or in space. */
-Vec3 draw_direction(int dimensions, RandomStream *stream);
+/* Unit vectors with no favoured direction, in the xy plane or in space. */
+void draw_directions(int dimensions, Draws *draws, Drawn out[3]);
+/* Unit vectors at the angles that `out[0]` holds. */
+void directions_of_angles(const Draws *draws, Drawn out[3]);
+
+/* The bytes for a stencil of this picture; 0 if it is all clear. */
+size_t stencil_size(const uint8_t *opacity, int width, int height);
+void stencil_fill(Stencil *stencil, const uint8_t *opacity, int width, int height);

@@ -142,6 +142,7 @@ function leaks.try(dimensions, seed)
     end
   end
   group:clear()
+  group.deflectors = {}
 end
 
 return leaks
