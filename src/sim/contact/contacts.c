@@ -2,6 +2,7 @@
 
 #include "sim/contact/contacts_wide.h"
 #include "sim/events/trace.h"
+#include "sim/motion.h"
 #include "sim/world.h"
 
 #include <string.h>
@@ -32,10 +33,14 @@ static ContactInput describe(Block *block, const Lanes acceleration[3],
     return input;
 }
 
-static LaneMask find_near(Block *block, const ContactInput *input, double *only)
+static LaneMask find_near(Block *block, const ContactInput *input, Nearness *nearness)
 {
-    Lanes is_free = block_op2(block, OP_EQUAL, block_field(block, FIELD_PINNED), lanes_zero());
-    return WIDE_CHOOSE(contact_loops)->find_near(input, only) & block_where(block, is_free);
+    Lanes pinned = block_field(block, FIELD_PINNED);
+    WIDE_CHOOSE(contact_loops)->find_near(input, nearness);
+    if (!nearness->any || lanes_all_are(pinned, 0)) {
+        return nearness->any & block->live;
+    }
+    return nearness->any & block_where(block, block_op2(block, OP_EQUAL, pinned, lanes_zero()));
 }
 
 /* Memory with an entry for each surface. It may be larger than the worker's spare. */
@@ -72,10 +77,8 @@ static void board(Flight *flight, const ContactInput *input, size_t lane)
     flight->elapsed = input->whole_dt - lane_value(input->dt, lane);
 }
 
-static void land(const Flight *flight, Block *block, size_t lane)
+static void set_hold(const Hold *hold, const Support *support, size_t lane, int dimensions)
 {
-    Progress *progress = &block->progress;
-    const Support *support = &flight->support;
     Vec3 axis = { 0 };
     double keep = !support->stuck && support->count < 2, along = 0;
     if (!support->stuck && support->count > 0) {
@@ -86,22 +89,35 @@ static void land(const Flight *flight, Block *block, size_t lane)
             along = 1;
         }
     }
-    progress->hold.keep[lane] = keep;
-    progress->hold.along[lane] = along;
-    for (int i = 0; i < block->dimensions; i++) {
-        progress->position[i][lane] = flight->position.axis[i];
-        progress->velocity[i][lane] = flight->velocity.axis[i];
-        progress->hold.axis[i][lane] = axis.axis[i];
+    hold->keep[lane] = keep;
+    hold->along[lane] = along;
+    for (int i = 0; i < dimensions; i++) {
+        hold->axis[i][lane] = axis.axis[i];
     }
 }
 
-static bool begin_holds(Block *block)
+static void land(const Flight *flight, Block *block, size_t lane)
 {
     Progress *progress = &block->progress;
-    progress->hold.keep = block_copy(block, block_constant(block, 1));
-    progress->hold.along = block_copy(block, lanes_zero());
-    for (int axis = 0; axis < block->dimensions; axis++) {
-        progress->hold.axis[axis] = block_copy(block, lanes_zero());
+    for (int i = 0; i < block->dimensions; i++) {
+        progress->position[i][lane] = flight->position.axis[i];
+        progress->velocity[i][lane] = flight->velocity.axis[i];
+    }
+    if (progress->hold.keep) {
+        set_hold(&progress->hold, &flight->support, lane, block->dimensions);
+    }
+}
+
+static bool begin_contacts(Block *block)
+{
+    Progress *progress = &block->progress;
+    /* Only a motion of several stages has a kick for holds to restrain. */
+    if (motion_stage_count(block->group) > 1) {
+        progress->hold.keep = block_copy(block, block_constant(block, 1));
+        progress->hold.along = block_copy(block, lanes_zero());
+        for (int axis = 0; axis < block->dimensions; axis++) {
+            progress->hold.axis[axis] = block_copy(block, lanes_zero());
+        }
     }
     progress->impulses = take_per_surface(block, LANE_GROUP * sizeof(double));
     return progress->impulses != NULL;
@@ -170,18 +186,22 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
         input.velocity[axis] = input.acceleration[axis];
         input.acceleration[axis] = lanes_zero();
     }
-    double only[BLOCK_LANES];
-    LaneMask near = find_near(block, &input, only);
+    Nearness nearness;
+    LaneMask near = find_near(block, &input, &nearness);
     if (are_all_seams(input.surfaces)) {
         FOR_EACH_LANE (lane, near) {
             wrap_lane(block, &input, lane);
         }
         return;
     }
-    if (!near || !begin_holds(block)) {
+    if (!near || !begin_contacts(block)) {
         return;
     }
-    near &= ~WIDE_CHOOSE(contact_loops)->slide(&input, only, near, &block->progress);
+    for (int i = 0; i < nearness.floor_count; i++) {
+        LaneMask alone = near & nearness.floors[i].lanes & ~nearness.several;
+        near &= ~WIDE_CHOOSE(contact_loops)
+                     ->slide(&input, nearness.floors[i].surface, alone, &block->progress);
+    }
     Flight flight;
     if (!near || !ready_flight(&flight, block, &input)) {
         return;
@@ -222,8 +242,9 @@ void contacts_add_support(Block *block, Lanes acceleration[3])
     }
     ContactInput input = describe(block, acceleration, block_field);
     input.dt = block_constant(block, input.whole_dt);
-    double only[BLOCK_LANES], *net[3];
-    LaneMask near = find_near(block, &input, only);
+    Nearness nearness;
+    double *net[3];
+    LaneMask near = find_near(block, &input, &nearness);
     Flight flight;
     if (!near || !ready_flight(&flight, block, &input)) {
         return;

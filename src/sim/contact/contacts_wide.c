@@ -2,49 +2,67 @@
 
 #include "base/wide.h"
 
+/* Each loop is built once for 2D, where z costs nothing, and once for 3D. */
+#define SPECIALIZED static inline __attribute__((always_inline))
+
 typedef struct {
     Wide x, y, z;
 } WideVec;
 
-static inline Wide load(Lanes lanes, size_t lane)
+SPECIALIZED Wide load(Lanes lanes, size_t lane)
 {
-    return wide_load(lanes.at + (lanes.step ? lane : 0));
+    return wide_load(lanes.at + lane / LANE_GROUP * lanes.step + lane % LANE_GROUP);
 }
 
-static inline WideVec load_vec(const Lanes lanes[3], size_t lane)
+SPECIALIZED WideVec load_vec(const Lanes lanes[3], size_t lane, bool is_3d)
 {
-    return (WideVec){ load(lanes[0], lane), load(lanes[1], lane), load(lanes[2], lane) };
+    return (WideVec){ load(lanes[0], lane), load(lanes[1], lane),
+                      is_3d ? load(lanes[2], lane) : wide_all(0) };
 }
 
-static inline WideVec spread(Vec3 a)
+SPECIALIZED WideVec spread(Vec3 a)
 {
     return (WideVec){ wide_all(a.x), wide_all(a.y), wide_all(a.z) };
 }
 
-static inline Wide dot(WideVec a, WideVec b)
+SPECIALIZED Wide dot(WideVec a, WideVec b, bool is_3d)
 {
-    return a.x * b.x + a.y * b.y + a.z * b.z;
+    return is_3d ? a.x * b.x + a.y * b.y + a.z * b.z : a.x * b.x + a.y * b.y;
 }
 
-static inline WideVec add_scaled(WideVec a, WideVec b, Wide factor)
+SPECIALIZED WideVec add_scaled(WideVec a, WideVec b, Wide factor)
 {
     return (WideVec){ a.x + b.x * factor, a.y + b.y * factor, a.z + b.z * factor };
 }
 
-static inline Wide extent(WideVec a)
+SPECIALIZED Wide extent(WideVec a, bool is_3d)
 {
-    return wide_abs(a.x) + wide_abs(a.y) + wide_abs(a.z);
+    return is_3d ? wide_abs(a.x) + wide_abs(a.y) + wide_abs(a.z) : wide_abs(a.x) + wide_abs(a.y);
 }
 
-static inline Wide beyond(Wide at, double low, double high)
+SPECIALIZED Wide beyond(Wide at, double low, double high)
 {
     return at - wide_min(wide_max(at, wide_all(low)), wide_all(high));
 }
 
-static inline WideMask is_near(const Surface *surface, WideVec at, Wide reach)
+/* A LaneMask, as a byte for each group of lanes: shifting 128 bits is slow. */
+typedef union {
+    uint8_t groups[BLOCK_LANES / LANE_GROUP];
+    LaneMask mask;
+} LaneBits;
+
+_Static_assert(LANE_GROUP == 8 && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "see LaneBits");
+
+SPECIALIZED void mark(LaneBits *bits, size_t lane, WideMask mask)
 {
-    if (surface_is_plane(surface)) {
-        return dot(at, spread(surface->normal)) - surface->offset <= reach;
+    bits->groups[lane / LANE_GROUP] |= (uint8_t)(wide_mask_bits(mask) << lane % LANE_GROUP);
+}
+
+SPECIALIZED WideMask is_near(const Surface *surface, WideVec at, Wide reach, bool is_plane,
+                             bool is_3d)
+{
+    if (is_plane) {
+        return dot(at, spread(surface->normal), is_3d) - surface->offset <= reach;
     }
     Vec3 from = surface->from, to = surface->to;
     WideVec away = { at.x - from.x, at.y - from.y, at.z - from.z };
@@ -52,127 +70,167 @@ static inline WideMask is_near(const Surface *surface, WideVec at, Wide reach)
         away = (WideVec){ beyond(at.x, from.x, to.x), beyond(at.y, from.y, to.y),
                           beyond(at.z, from.z, to.z) };
     } else if (surface->kind == SURFACE_SEGMENT) {
-        Vec3 span = vec3_sub(to, from);
-        Wide share = dot(away, spread(span)) * (1 / vec3_dot(span, span));
-        away = add_scaled(away, spread(span), -wide_min(wide_max(wide_all(0), share), wide_all(1)));
+        WideVec ahead = spread(surface->direction);
+        Wide along = wide_max(wide_all(0), dot(away, ahead, is_3d));
+        away = add_scaled(away, ahead, -wide_min(along, wide_all(surface->length)));
     } else {
         Wide room = surface->kind == SURFACE_HOLLOW ? wide_max(surface->radius - reach, wide_all(0))
                                                     : wide_all(0);
-        return dot(away, away) >= room * room;
+        return dot(away, away, is_3d) >= room * room;
     }
     reach += surface->radius;
-    return dot(away, away) <= reach * reach;
+    return dot(away, away, is_3d) <= reach * reach;
 }
 
-static LaneMask find_near(const ContactInput *input, double *only)
+SPECIALIZED LaneMask lanes_near(const ContactInput *input, Surface surface, const double *reach,
+                                bool is_plane, bool is_3d)
 {
-    uint64_t halves[2] = { 0 };
+    double margin =
+        vec3_extent(surface.velocity) * input->whole_dt + CONTACT_TOLERANCE * surface.extent;
+    LaneBits near = { 0 };
     for (size_t lane = 0; lane < input->lanes; lane += WIDE) {
-        WideVec at = load_vec(input->position, lane);
-        Wide dt = load(input->dt, lane), radius = load(input->radius, lane);
-        Wide travel = (extent(load_vec(input->velocity, lane)) +
-                       extent(load_vec(input->acceleration, lane)) * dt) *
-                      dt;
-        travel += CONTACT_TOLERANCE * (extent(at) + radius + travel);
-        WideMask near_any = { 0 };
-        Wide index = wide_all(-1);
-        for (size_t i = 0; i < input->surfaces->count; i++) {
-            const Surface *surface = &input->surfaces->items[i];
-            double margin = vec3_extent(surface->velocity) * input->whole_dt +
-                            CONTACT_TOLERANCE * surface->extent;
-            WideMask near = is_near(surface, at,
-                                    (surface->touches_centers ? travel : travel + radius) + margin);
-            index =
-                wide_select(near, wide_select(near_any, wide_all(-1), wide_all((double)i)), index);
-            near_any |= near;
-        }
-        wide_store(only + lane, index);
-        halves[lane / 64] |= (uint64_t)wide_mask_bits(near_any) << lane % 64;
+        WideVec at = load_vec(input->position, lane, is_3d);
+        mark(&near, lane, is_near(&surface, at, wide_load(reach + lane) + margin, is_plane, is_3d));
     }
-    return (LaneMask)halves[1] << 64 | halves[0];
+    return near.mask;
 }
 
-static inline void store_where(WideMask mask, double *to, Wide value)
+/* The input is a copy, so that no store can be taken to change it. */
+SPECIALIZED void find_near_in(ContactInput input, Nearness *nearness, bool is_3d)
+{
+    double travel[BLOCK_LANES], reach[BLOCK_LANES];
+    for (size_t lane = 0; lane < input.lanes; lane += WIDE) {
+        Wide dt = load(input.dt, lane), radius = load(input.radius, lane);
+        Wide way = (extent(load_vec(input.velocity, lane, is_3d), is_3d) +
+                    extent(load_vec(input.acceleration, lane, is_3d), is_3d) * dt) *
+                   dt;
+        way += CONTACT_TOLERANCE *
+               (extent(load_vec(input.position, lane, is_3d), is_3d) + radius + way);
+        wide_store(travel + lane, way);
+        wide_store(reach + lane, way + radius);
+    }
+    nearness->any = nearness->several = 0;
+    nearness->floor_count = 0;
+    for (size_t i = 0; i < input.surfaces->count; i++) {
+        const Surface *surface = &input.surfaces->items[i];
+        const double *within = surface->touches_centers ? travel : reach;
+        LaneMask near = surface_is_plane(surface)
+                            ? lanes_near(&input, *surface, within, true, is_3d)
+                            : lanes_near(&input, *surface, within, false, is_3d);
+        nearness->several |= nearness->any & near;
+        nearness->any |= near;
+        if (near && surface->kind == SURFACE_PLANE && vec3_extent(surface->velocity) == 0 &&
+            nearness->floor_count < MAX_FLOORS) {
+            nearness->floors[nearness->floor_count].surface = i;
+            nearness->floors[nearness->floor_count++].lanes = near;
+        }
+    }
+}
+
+static void find_near(const ContactInput *input, Nearness *nearness)
+{
+    if (input->dimensions == 3) {
+        find_near_in(*input, nearness, true);
+    } else {
+        find_near_in(*input, nearness, false);
+    }
+}
+
+SPECIALIZED void store_where(WideMask mask, double *to, Wide value)
 {
     wide_store(to, wide_select(mask, value, wide_load(to)));
 }
 
-static inline void store_vec_where(WideMask mask, double *const to[3], size_t lane, WideVec value,
-                                   int dimensions)
+SPECIALIZED void store_vec_where(WideMask mask, double *const to[3], size_t lane, WideVec value,
+                                 bool is_3d)
 {
     store_where(mask, to[0] + lane, value.x);
     store_where(mask, to[1] + lane, value.y);
-    if (dimensions == 3) {
+    if (is_3d) {
         store_where(mask, to[2] + lane, value.z);
     }
 }
 
-static inline WideMask slide_on(const ContactInput *input, size_t index, size_t lane, WideMask mask,
-                                Progress *progress)
+/* What one plane's loop needs, in locals. */
+typedef struct {
+    ContactInput input;
+    Surface plane;
+    double *position[3], *velocity[3];
+    Hold hold;
+    double *impulses;
+} Slide;
+
+SPECIALIZED WideMask slide_lanes(const Slide *job, size_t lane, WideMask mask, bool is_3d)
 {
-    const Surface *plane = &input->surfaces->items[index];
-    WideVec normal = spread(plane->normal), at = load_vec(input->position, lane);
-    WideVec velocity = load_vec(input->velocity, lane), pull = load_vec(input->acceleration, lane);
+    const ContactInput *input = &job->input;
+    const Surface *plane = &job->plane;
+    WideVec normal = spread(plane->normal), at = load_vec(input->position, lane, is_3d);
+    WideVec velocity = load_vec(input->velocity, lane, is_3d);
+    WideVec pull = load_vec(input->acceleration, lane, is_3d);
     Wide dt = load(input->dt, lane), radius = load(input->radius, lane);
-    Wide gap = dot(at, normal) - plane->offset - (plane->touches_centers ? wide_all(0) : radius);
-    Wide outward = dot(velocity, normal), push = -dot(pull, normal);
+    Wide gap = dot(at, normal, is_3d) - plane->offset - radius;
+    Wide outward = dot(velocity, normal, is_3d), push = -dot(pull, normal, is_3d);
     mask &= (push > 0) &
-            (wide_abs(gap) <= CONTACT_TOLERANCE * (extent(at) + radius + plane->extent)) &
-            (wide_abs(outward) <= CONTACT_TOLERANCE * (extent(velocity) + extent(pull) * dt));
+            (wide_abs(gap) <= CONTACT_TOLERANCE * (extent(at, is_3d) + radius + plane->extent)) &
+            (wide_abs(outward) <= CONTACT_TOLERANCE * (extent(velocity, is_3d) + push * dt));
     if (!wide_any(mask)) {
         return mask;
     }
     velocity = add_scaled(velocity, normal, -outward);
     pull = add_scaled(pull, normal, push);
+    Wide span = dt;
     WideMask stuck = { 0 };
     if (plane->friction > 0) {
-        Wide limit = plane->friction * push, squared = dot(velocity, velocity);
-        stuck = (squared == 0) & (dot(pull, pull) <= limit * limit);
-        pull = add_scaled(pull, velocity, -limit / wide_sqrt(squared));
-        /* A slide that starts or stops in this step is left to the scalar tier. */
-        mask &= stuck | (dot(add_scaled(velocity, pull, dt), velocity) > 0);
+        Wide limit = plane->friction * push, squared = dot(velocity, velocity, is_3d);
+        stuck = (squared == 0) & (dot(pull, pull, is_3d) <= limit * limit);
+        span = wide_select(stuck, wide_all(0), dt);
+        gap = wide_select(stuck, wide_all(0), gap);
+        if (wide_any(mask & ~stuck)) {
+            pull = add_scaled(pull, velocity,
+                              wide_select(stuck, wide_all(0), -limit / wide_sqrt(squared)));
+            /* A slide that starts or stops in this step is left to the scalar tier. */
+            mask &= stuck | (dot(add_scaled(velocity, pull, dt), velocity, is_3d) > 0);
+        }
     }
-    WideMask moving = mask & ~stuck;
-    WideVec mean = add_scaled(velocity, pull, input->style == FLIGHT_STAGGERED ? dt : dt * 0.5);
-    int dimensions = input->dimensions;
-    if (wide_any(stuck)) {
-        store_vec_where(mask, progress->position, lane, at, dimensions);
-        store_vec_where(mask, progress->velocity, lane, velocity, dimensions);
-        store_where(mask & stuck, progress->hold.keep + lane, wide_all(0));
+    WideVec mean = add_scaled(velocity, pull, span * (input->style == FLIGHT_STAGGERED ? 1 : 0.5));
+    store_vec_where(mask, job->position, lane, add_scaled(add_scaled(at, normal, -gap), mean, span),
+                    is_3d);
+    store_vec_where(mask, job->velocity, lane, add_scaled(velocity, pull, span), is_3d);
+    if (job->hold.keep) {
+        store_where(mask & stuck, job->hold.keep + lane, wide_all(0));
+        store_vec_where(mask & ~stuck, job->hold.axis, lane, normal, is_3d);
+        store_where(mask & ~stuck, job->hold.along + lane, wide_all(-1));
     }
-    store_vec_where(moving, progress->position, lane,
-                    add_scaled(add_scaled(at, normal, -gap), mean, dt), dimensions);
-    store_vec_where(moving, progress->velocity, lane, add_scaled(velocity, pull, dt), dimensions);
-    store_vec_where(moving, progress->hold.axis, lane, normal, dimensions);
-    store_where(moving, progress->hold.along + lane, wide_all(-1));
-    double *impulse = progress->impulses + index * LANE_GROUP + lane % LANE_GROUP;
+    double *impulse = job->impulses + lane % LANE_GROUP;
     store_where(mask, impulse, wide_load(impulse) + load(input->mass, lane) * push * dt);
     return mask;
 }
 
-static LaneMask slide(const ContactInput *input, const double *only, LaneMask lanes,
-                      Progress *progress)
+static LaneMask slide(const ContactInput *input, size_t plane, LaneMask lanes,
+                      const Progress *progress)
 {
+    Slide job = { .input = *input,
+                  .plane = input->surfaces->items[plane],
+                  .hold = progress->hold,
+                  .impulses = progress->impulses + plane * LANE_GROUP };
+    memcpy(job.position, progress->position, sizeof job.position);
+    memcpy(job.velocity, progress->velocity, sizeof job.velocity);
+    job.input.radius = job.plane.touches_centers ? lanes_zero() : input->radius;
     WideBits lane_numbers;
     for (int i = 0; i < WIDE; i++) {
         lane_numbers[i] = UINT64_C(1) << i;
     }
-    uint64_t halves[2] = { 0 };
-    for (size_t lane = 0; lane < input->lanes; lane += WIDE) {
-        unsigned left = (unsigned)(lanes >> lane) & ((1U << WIDE) - 1);
-        while (left) {
-            double index = only[lane + (size_t)__builtin_ctz(left)];
-            WideMask mask =
-                (wide_load(only + lane) == index) & (WideMask)((lane_numbers & left) != 0);
-            left &= ~wide_mask_bits(mask);
-            const Surface *surface = index < 0 ? NULL : &input->surfaces->items[(size_t)index];
-            if (surface && surface->kind == SURFACE_PLANE && vec3_extent(surface->velocity) == 0) {
-                mask = slide_on(input, (size_t)index, lane, mask, progress);
-                halves[lane / 64] |= (uint64_t)wide_mask_bits(mask) << lane % 64;
-            }
+    LaneBits wanted = { .mask = lanes }, done = { 0 };
+    for (size_t lane = 0; lane < job.input.lanes; lane += WIDE) {
+        unsigned bits = wanted.groups[lane / LANE_GROUP] >> lane % LANE_GROUP & ((1U << WIDE) - 1);
+        if (bits) {
+            WideMask mask = (WideMask)((lane_numbers & bits) != 0);
+            mark(&done, lane,
+                 job.input.dimensions == 3 ? slide_lanes(&job, lane, mask, true)
+                                           : slide_lanes(&job, lane, mask, false));
         }
     }
-    return (LaneMask)halves[1] << 64 | halves[0];
+    return done.mask;
 }
 
 const ContactLoops WIDE_NAME(contact_loops) = { find_near, slide };

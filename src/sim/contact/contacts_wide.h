@@ -13,13 +13,24 @@ typedef struct {
     Lanes radius, mass, dt;
 } ContactInput;
 
+enum { MAX_FLOORS = 8 };
+
+/* Which lanes may touch something in this step. */
 typedef struct {
-    /* The lanes that may touch something in this step. `only` gets, for each lane, the index of
-     * the one surface near it, or -1 if there are several. */
-    LaneMask (*find_near)(const ContactInput *input, double *only);
-    /* Steps those of the lanes that stay on one resting plane, and returns them. */
-    LaneMask (*slide)(const ContactInput *input, const double *only, LaneMask lanes,
-                      Progress *progress);
+    LaneMask any, several;
+    /* The first few planes that stand still and have lanes near them. */
+    struct {
+        size_t surface;
+        LaneMask lanes;
+    } floors[MAX_FLOORS];
+    int floor_count;
+} Nearness;
+
+typedef struct {
+    void (*find_near)(const ContactInput *input, Nearness *nearness);
+    /* Steps those of the lanes that stay on this plane, and returns them. */
+    LaneMask (*slide)(const ContactInput *input, size_t plane, LaneMask lanes,
+                      const Progress *progress);
 } ContactLoops;
 
 WIDE_DECLARE(const ContactLoops, contact_loops);
