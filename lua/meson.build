@@ -44,6 +44,7 @@ lua_modules = files(
   'mote/sprite.lua',
   'mote/timed.lua',
   'mote/view.lua',
+  'mote/wall_driver.lua',
   'mote/world.lua',
   'mote/zone.lua',
 )

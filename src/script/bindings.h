@@ -5,6 +5,7 @@
 #include "script/state.h"
 
 extern const luaL_Reg DRAW_BINDINGS[];
+extern const luaL_Reg EMITTER_BINDINGS[];
 extern const luaL_Reg EVENT_BINDINGS[];
 extern const luaL_Reg GROUP_BINDINGS[];
 extern const luaL_Reg LINK_BINDINGS[];
@@ -26,5 +27,8 @@ Look look_check(lua_State *L, int index);
 Sprite *sprite_check(lua_State *L, int index);
 Wall *wall_check(lua_State *L, int index);
 Emitter *emitter_check(lua_State *L, int index);
+/* Before a step: evaluate the formulas of walls and emitters, and read what emitters follow. */
+bool walls_prepare(Scene *scene, Error *error);
+bool emitters_prepare(Scene *scene, Error *error);
 /* Calls the `init` of each emitter for the particles that it has just made. */
 bool emitters_run_init(Scene *scene, Error *error);

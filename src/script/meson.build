@@ -1,5 +1,6 @@
 script_sources = files(
   'bind_draw.c',
+  'bind_emitter.c',
   'bind_event.c',
   'bind_group.c',
   'bind_json.c',

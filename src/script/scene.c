@@ -15,7 +15,7 @@ static int open_core(lua_State *L)
                                              GROUP_BINDINGS,    JSON_BINDINGS, MATH_BINDINGS,
                                              PARTICLE_BINDINGS, RULE_BINDINGS, SOURCE_BINDINGS,
                                              SPAWN_BINDINGS,    WALL_BINDINGS, WORLD_BINDINGS,
-                                             LINK_BINDINGS,     PAIR_BINDINGS };
+                                             LINK_BINDINGS,     PAIR_BINDINGS, EMITTER_BINDINGS };
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         luaL_setfuncs(L, lists[i], 0);
@@ -153,7 +153,8 @@ static bool take_step(Scene *scene, Error *error)
     World *world = scene->world;
     scenery_record(&scene->stage, world);
     scene->dispatching = true;
-    bool begun = step_begin(world, error) && emitters_run_init(scene, error);
+    bool begun = walls_prepare(scene, error) && emitters_prepare(scene, error) &&
+                 step_begin(world, error) && emitters_run_init(scene, error);
     scene->dispatching = false;
     if (!begun) {
         return false;
