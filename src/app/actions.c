@@ -80,6 +80,7 @@ static Reply set_paused(Actor *actor, const Action *action)
     Session *session = actor->session;
     if (session->scene) {
         scene_controls(session->scene)->paused = action->number != 0;
+        scene_controls(session->scene)->pauses++;
     }
     if (session->problem.has_paused && action->number == 0) {
         session_dismiss(session);
@@ -103,6 +104,7 @@ static void step(Session *session)
     }
     if (session->scene) {
         scene_controls(session->scene)->paused = true;
+        scene_controls(session->scene)->pauses++;
         if (!session_step(session, &error)) {
             session_report(session, &error);
         }
@@ -150,7 +152,7 @@ Reply actor_perform(void *context, const Action *action)
     actor->answer.count = 0;
     for (size_t i = 0; i < COUNT_OF(ACTIONS); i++) {
         if (strcmp(ACTIONS[i].name, action->name) == 0) {
-            actor->has_changed_scene |= ACTIONS[i].changes_scene;
+            actor->revision += ACTIONS[i].changes_scene;
             if (ACTIONS[i].perform) {
                 return ACTIONS[i].perform(actor, action);
             }

@@ -8,7 +8,7 @@
 typedef struct {
     Session *session;
     bool wants_close;
-    bool has_changed_scene; /* so that it must be drawn again */
+    uint64_t revision; /* rises whenever the scene may have changed */
     Bytes transcript;
     /* Behind the text of the latest reply. */
     Bytes answer;

@@ -28,7 +28,7 @@ typedef struct {
     /* The scene's picture is kept apart, so that the interface alone can be drawn again. */
     Canvas composed;
     Camera drawn_camera;
-    bool has_picture;
+    uint64_t drawn_revision;
     bool needs_frame;
     double last_frame;
     double frame_rate, counting_since;
@@ -57,13 +57,13 @@ static void run_due_steps(Window *window)
         if (!session_step(session, &error)) {
             session_report(session, &error);
         }
-        window->actor.has_changed_scene = true;
+        window->actor.revision++;
         if (clock_seconds() - start > LONGEST_STEPPING) {
             pacer_forgive(&window->pacer, dt);
         }
     }
     double ahead = is_slow && pace(window) > 0 ? clamp(window->pacer.owed, 0, dt) : 0;
-    window->actor.has_changed_scene |= ahead != session->camera.ahead;
+    window->actor.revision += ahead != session->camera.ahead;
     session->camera.ahead = ahead;
 }
 
@@ -74,6 +74,9 @@ static bool run_interface(Window *window, const Fact *input, Error *error)
     const Problem *problem = &session->problem;
     const World *world = session->scene ? scene_world(session->scene) : NULL;
     const Controls *controls = session->scene ? scene_controls(session->scene) : NULL;
+    bool is_explained = controls && controls->paused && controls->pause.event[0] &&
+                        controls->pause.pauses == controls->pauses;
+    Hit hit = is_explained ? controls->pause.hit : (Hit){ 0 };
     const Fact status[] = {
         fact_number("now", clock_seconds()),
         fact_number("width", display->width / display->density),
@@ -94,6 +97,16 @@ static bool run_interface(Window *window, const Fact *input, Error *error)
         fact_text("problem_file", problem->file),
         fact_integer("problem_line", problem->line),
         fact_text("problem_source", problem->source_line),
+        fact_integer("revision", (double)window->actor.revision),
+        fact_text("pause_event", is_explained ? controls->pause.event : NULL),
+        fact_integer("hit_id", (double)hit.id),
+        fact_number("hit_t", hit.time),
+        fact_number("hit_x", hit.position.x),
+        fact_number("hit_y", hit.position.y),
+        fact_number("hit_z", hit.position.z),
+        fact_number("hit_vx", hit.velocity.x),
+        fact_number("hit_vy", hit.velocity.y),
+        fact_number("hit_vz", hit.velocity.z),
         fact_text("notice", session->notice),
         fact_integer("notices", (double)session->notices),
         { 0 },
@@ -120,16 +133,15 @@ static bool draw_scene(Window *window)
 {
     Session *session = window->session;
     const Display *display = &window->display;
-    bool is_stale = window->actor.has_changed_scene || !window->has_picture ||
+    bool is_stale = window->actor.revision != window->drawn_revision ||
                     has_camera_moved(&session->camera, &window->drawn_camera);
-    window->actor.has_changed_scene = false;
+    window->drawn_revision = window->actor.revision;
     if (!session->scene || !is_stale) {
         return true;
     }
     Error error;
     bool drawn = session_draw(session, display->width, display->height, display->density, &error);
     window->drawn_camera = session->camera;
-    window->has_picture = true;
     const Problem *problem = &session->problem;
     if (drawn || (problem->stands && strcmp(problem->error.message, error.message) == 0)) {
         return true;
@@ -207,7 +219,7 @@ static bool handle(Window *window, const SDL_Event *event, Error *error)
 static bool is_frame_wanted(const Window *window)
 {
     return display_is_visible(&window->display) &&
-           (window->needs_frame || window->actor.has_changed_scene ||
+           (window->needs_frame || window->actor.revision != window->drawn_revision ||
             clock_seconds() >= window->wishes.wake_time);
 }
 
@@ -226,7 +238,7 @@ static bool wait_and_handle_events(Window *window, Error *error)
             return false;
         }
     }
-    window->actor.has_changed_scene |= session_poll(window->session);
+    window->actor.revision += session_poll(window->session);
     if (is_still) {
         window->pacer.last = window->counting_since = clock_seconds();
         window->counted_frames = 0;
@@ -280,7 +292,7 @@ static bool open_window(Window *window, Error *error)
 
 bool window_run(Session *session, Error *error)
 {
-    Window window = { .session = session, .actor = { .session = session }, .needs_frame = true };
+    Window window = { .session = session, .actor = { .session = session, .revision = 1 } };
     session->transcript = &window.actor.transcript;
     bool succeeded = open_window(&window, error) && loop(&window, error);
     session->transcript = NULL;

@@ -33,6 +33,7 @@ local ENTRIES = {
     { "Drag", "Move it; let go to throw it" },
     { "F", "Follow the selected one" },
     { "Escape", "Deselect" },
+    { "1 to 6", "Choose a graph tool" },
     "Scene",
     { "F2  `", "Console; Escape closes it" },
     { "F5", "Reload; so does saving the file" },

@@ -1,6 +1,9 @@
 -- The window's interface. It runs in a Lua state of its own, which outlives every scene.
+local banner = require "mote.ui.banner"
+local charts = require "mote.ui.charts"
 local commands = require "mote.ui.commands"
 local console = require "mote.ui.console"
+local editor = require "mote.ui.editor"
 local gui = require "mote.ui.gui"
 local help = require "mote.ui.help"
 local host = require "mote.ui.host"
@@ -12,11 +15,12 @@ local sliders = require "mote.ui.sliders"
 local theme = require "mote.ui.theme"
 local toast = require "mote.ui.toast"
 local toolbar = require "mote.ui.toolbar"
+local tools = require "mote.ui.tools"
 local trace = require "mote.ui.trace"
 local viewport = require "mote.ui.viewport"
 local widgets = require "mote.ui.widgets"
 
-local SIDEBAR = 250
+local SIDEBAR = 264
 local MOST_PASSES = 4
 
 local notices = 0
@@ -60,7 +64,12 @@ end
 
 ---@param room Rect
 local function show_sidebar(room)
-  if scene.outline.params[1] then panel.show("sidebar", room:left(SIDEBAR, theme.margin), sliders.show) end
+  local has_params, has_charts = scene.outline.params[1] ~= nil, charts.update()
+  if not has_params and not has_charts then return end
+  panel.show("sidebar", room:left(SIDEBAR, theme.margin), function(column)
+    if has_params then sliders.show(column) end
+    charts.show(column, has_params)
+  end)
 end
 
 local function lay_out()
@@ -69,8 +78,11 @@ local function lay_out()
   local front = room:inset(0)
   if commands.shown.panels and scene.status.has_scene then
     toolbar.show(room)
+    tools.show(room)
     front = room:inset(0)
     show_sidebar(room)
+    editor.show(room:inset(0))
+    banner.show(front)
   end
   problem.show(front)
   help.show()

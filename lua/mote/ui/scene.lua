@@ -9,6 +9,7 @@ local host = require "mote.ui.host"
 ---@field frame_rate number
 ---@field path string
 ---@field generation integer rises when the scene is replaced
+---@field revision integer rises when the scene may have changed
 ---@field has_scene boolean
 ---@field is_3d boolean
 ---@field time number
@@ -22,6 +23,10 @@ local host = require "mote.ui.host"
 ---@field problem_file string
 ---@field problem_line integer
 ---@field problem_source string
+---@field pause_event? string the name of the event that has paused the scene
+---@field hit_id integer
+---@field hit_t number
+---@field [string] any the rest of that event's hit: hit_x, hit_vx and so on
 ---@field notice string
 ---@field notices integer rises with each
 

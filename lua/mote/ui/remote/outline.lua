@@ -4,6 +4,7 @@ local mote = require "mote"
 local object = require "mote.object"
 local order = require "mote.order"
 local params = require "mote.params"
+local tools = require "mote.ui.remote.tools"
 
 local outline = {}
 
@@ -13,6 +14,7 @@ local outline = {}
 
 ---@class Outline
 ---@field params ParamOutline[]
+---@field has_graph? boolean
 ---@field selected? ParticleName
 
 ---@return Outline
@@ -22,7 +24,11 @@ function outline.read()
     list[#list + 1] =
       { name = name, value = params.values[name], default = param.default, min = param.min, max = param.max }
   end
-  return { params = list, selected = p and { group = object.state(p.group).index, id = core.particle_id(p) } }
+  return {
+    params = list,
+    has_graph = tools.graph() ~= nil,
+    selected = p and { group = object.state(p.group).index, id = core.particle_id(p) },
+  }
 end
 
 ---@param name string

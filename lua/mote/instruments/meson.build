@@ -1,0 +1,1 @@
+lua_modules += files('board.lua', 'histogram.lua', 'plot.lua', 'readout.lua')

@@ -1,0 +1,213 @@
+-- Plots: charts that take a sample after each step, in bounded memory.
+local board = require "mote.instruments.board"
+local check = require "mote.check"
+local core = require "mote.core"
+local errors = require "mote.errors"
+local hooks = require "mote.hooks"
+local object = require "mote.object"
+local order = require "mote.order"
+
+local plot = {}
+
+---@class mote.PlotOptions
+---@field name string
+---@field y mote.Reading|table<string, mote.Reading> one curve, or several by name
+---@field x? mote.Reading the time by default
+---@field span? number shows only this many of the latest seconds
+---@field min? number of the y axis, which otherwise fits the curves
+---@field max? number
+---@field visible? boolean
+
+---@class mote.Plot: mote.PlotOptions
+---@field csv fun(plot: mote.Plot): string its samples, with a header
+---@field clear fun(plot: mote.Plot) forgets them
+
+local MOST_SAMPLES = 4096
+
+---@class Record
+---@field names string[] "t", then "x" if there is one, then the curves
+---@field readings function[] for each name
+---@field columns number[][] for each name
+---@field first_curve integer
+---@field stride integer steps from one sample to the next
+---@field step? integer of the last sample
+
+local has_loaded, is_sampling = false, false
+
+---@param value any
+---@param label string
+---@return function|table<string, function>
+local function check_curves(value, label)
+  if type(value) ~= "table" then return board.check_reading(value, label) end
+  local curves = {}
+  for name, reading in order.pairs(check.table(value, label)) do
+    if type(name) ~= "string" then
+      errors.expected(label, "a function, or named ones like { kinetic = f }", value)
+    end
+    curves[name] = board.check_reading(reading, label .. "." .. check.name(name, label .. ": a curve"))
+  end
+  if not next(curves) then errors.raise("%s has no curves", label) end
+  return curves
+end
+
+---Keeps some of the samples.
+---@param record Record
+---@param first integer
+---@param last integer
+---@param every integer
+local function keep(record, first, last, every)
+  for i, column in ipairs(record.columns) do
+    local kept = {}
+    for row = first, last, every do
+      kept[#kept + 1] = column[row]
+    end
+    record.columns[i] = kept
+  end
+end
+
+---@param state State
+local function clear(state)
+  keep(state.record, 1, 0, 1)
+  state.record.step, state.record.stride = nil, 1
+end
+
+---The samples stay for as long as the columns keep their names.
+---@param state State
+local function apply(state)
+  local options, old = state.checked, state.record
+  local names, readings = { "t" }, { function(t) return t end }
+  if options.x then
+    names[2], readings[2] = "x", options.x
+  end
+  local first_curve = #names + 1
+  for name, reading in order.pairs(type(options.y) == "table" and options.y or { [options.name] = options.y }) do
+    names[#names + 1], readings[#readings + 1] = name, reading
+  end
+  if not old or table.concat(old.names, "\n") ~= table.concat(names, "\n") then
+    state.record = { columns = {}, stride = 1 }
+    for i in ipairs(names) do
+      state.record.columns[i] = {}
+    end
+  end
+  state.record.names, state.record.readings, state.record.first_curve = names, readings, first_curve
+end
+
+---How many of the rising times are below a limit.
+---@param times number[]
+---@param limit number
+---@return integer
+local function count_before(times, limit)
+  local low, high = 0, #times
+  while low < high do
+    local middle = (low + high + 1) // 2
+    if times[middle] < limit then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return low
+end
+
+---A curve against time is thinned, so that all of it fits. One against x would turn into a
+---tangle of chords, so it loses its oldest part instead.
+---@param state State
+---@param now number
+local function make_room(state, now)
+  local record, span = state.record, state.checked.span
+  local count = #record.columns[1]
+  local stale = span and count_before(record.columns[1], now - span) - 1 or 0
+  if stale > count // 8 then return keep(record, stale + 1, count, 1) end
+  if count < MOST_SAMPLES then return end
+  if state.checked.x and not span then return keep(record, count // 8, count, 1) end
+  keep(record, 1, count, 2)
+  record.stride, record.step = 2 * record.stride, record.step - record.stride
+end
+
+---@param state State
+local function sample(state)
+  local record, now, step = state.record, core.clock()
+  if record.step and step <= record.step then
+    -- Time has gone back.
+    keep(record, 1, count_before(record.columns[1], now), 1)
+    record.step = nil
+  end
+  if record.step then make_room(state, now) end
+  if record.step and step < record.step + record.stride then return end
+  local values = {}
+  for i, reading in ipairs(record.readings) do
+    values[i] = board.read(state, reading, i < record.first_curve and "x" or "y")
+  end
+  for i, column in ipairs(record.columns) do
+    column[#column + 1] = values[i]
+  end
+  record.step = step
+end
+
+---The samples up to the present, and back as far as the span.
+---@param state State
+---@return number[][]
+function plot.columns(state)
+  local record, now, _, dt = state.record, core.clock()
+  local times, columns = record.columns[1], {}
+  local first = count_before(times, now - (state.checked.span or math.huge) - dt / 2) + 1
+  for i, column in ipairs(record.columns) do
+    columns[i] = table.move(column, first, count_before(times, now + dt / 2), 1, {})
+  end
+  return columns
+end
+
+local KIND = object.kind {
+  name = "plot",
+  options = board.options {
+    y = { check = check_curves, required = true },
+    x = { check = board.check_reading },
+    span = { check = check.positive },
+    min = { check = check.number },
+    max = { check = check.number },
+  },
+  validate = board.check_range,
+  methods = {
+    clear = clear,
+    csv = function(state) return board.csv(state.record.names, plot.columns(state)) end,
+  },
+  apply = apply,
+}
+
+local function sample_all()
+  local _, step = core.clock()
+  for _, state in ipairs(board.all) do
+    if state.kind == KIND then
+      -- A reload or a snapshot has put the clock forward, so the script's start is not this run's.
+      if state.record.step == 0 and step > state.record.stride then clear(state) end
+      sample(state)
+    end
+  end
+end
+
+---Call when the scene has loaded. Plots begin with its starting state, and from then on are
+---sampled after its own step hooks.
+function plot.start()
+  has_loaded = true
+  for _, state in ipairs(board.all) do
+    if state.kind == KIND and not state.record.step then
+      if not is_sampling then hooks.on("step", sample_all) end
+      is_sampling = true
+      object.sync()
+      sample(state)
+    end
+  end
+end
+
+---A live chart in the window. Its functions are called after each step, and may not change the
+---simulation.
+---@param options mote.PlotOptions
+---@return mote.Plot
+function plot.new(options)
+  local state = board.add(KIND, options)
+  apply(state)
+  if has_loaded then plot.start() end
+  return state.proxy
+end
+
+return plot

@@ -1,0 +1,61 @@
+-- Says which event has paused the scene, and where it hit.
+local commands = require "mote.ui.commands"
+local draw = require "mote.ui.draw"
+local gui = require "mote.ui.gui"
+local icon = require "mote.ui.icons"
+local scene = require "mote.ui.scene"
+local text = require "mote.ui.text"
+local theme = require "mote.ui.theme"
+local widgets = require "mote.ui.widgets"
+
+local banner = {}
+
+---@param status Status
+---@param prefix ""|"v"
+---@return string
+local function vector(status, prefix)
+  local parts = {}
+  for axis in (status.is_3d and "xyz" or "xy"):gmatch "." do
+    local value = status["hit_" .. prefix .. axis]
+    -- A located zero is only zero to rounding.
+    parts[#parts + 1] = ("%s%s = %s"):format(
+      prefix,
+      axis,
+      text.number(math.abs(value) < 1e-11 and 0 or value, 6)
+    )
+  end
+  return table.concat(parts, "   ")
+end
+
+---@param room Rect it cuts the banner off the bottom
+function banner.show(room)
+  local status = scene.status
+  if not status.pause_event then return end
+  local title = ("Paused by “%s”"):format(status.pause_event)
+  local lines = {
+    ("t = %s s   particle #%d"):format(text.number(status.hit_t, 7), status.hit_id),
+    vector(status, ""),
+    vector(status, "v"),
+  }
+  local width = draw.width(title, theme.strong) + 110
+  for _, line in ipairs(lines) do
+    width = math.max(width, draw.width(line, theme.code))
+  end
+  local row = room:bottom(44 + #lines * theme.line, theme.margin)
+  local area = row:centered(math.min(width + 28, row.w), row.h)
+  gui.cover("banner", area)
+  draw.panel(area)
+  draw.frame(area, theme.green, theme.corner)
+  area = area:inset(14, 8)
+  local head = area:top(24)
+  icon("tick", head:left(14, 6), theme.green)
+  if widgets.button("resume", head:right(72):inset(0, 1), { label = "Resume", tip = "Run on\nSpace" }) then
+    commands.KEYS.space()
+  end
+  draw.text(head, title, theme.text, theme.strong)
+  for i, line in ipairs(lines) do
+    draw.text(area:top(theme.line, 0), line, i == 1 and theme.green or theme.dim, theme.code)
+  end
+end
+
+return banner

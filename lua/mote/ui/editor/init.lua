@@ -1,0 +1,128 @@
+-- The editor: the selected particle's fields, and its group's motion, formulas and events.
+local draw = require "mote.ui.draw"
+local field = require "mote.ui.widgets.field"
+local form = require "mote.ui.editor.form"
+local panel = require "mote.ui.widgets.panel"
+local picker = require "mote.ui.widgets.picker"
+local scene = require "mote.ui.scene"
+local show_event = require "mote.ui.editor.event"
+local show_motion = require "mote.ui.editor.motion"
+local text = require "mote.ui.text"
+local theme = require "mote.ui.theme"
+local viewport = require "mote.ui.viewport"
+local widgets = require "mote.ui.widgets"
+
+local editor = {}
+
+local WIDTH = 316
+
+---@type Subject?
+local subject
+local read_at = -1
+
+---@param name string
+---@return Commit
+local function setter(name)
+  return function(value) return scene.edit("editor", "set_field", name, value) end
+end
+
+---@param area Rect
+---@param value number
+---@param digits integer
+local function show_fixed(area, value, digits)
+  draw.text(area:inset(5, 0), text.number(value, digits), theme.dim, theme.code)
+end
+
+---@param column Rect
+---@param values table<string, any>
+local function show_vectors(column, values)
+  for _, vector in ipairs { { "position", "" }, { "velocity", "v" }, values.ax and { "accel.", "a" } } do
+    for axis, cell in ipairs(form.split(form.row(column, vector[1]), scene.status.is_3d and 3 or 2)) do
+      local name = vector[2] .. form.AXES[axis]
+      if vector[2] == "a" then
+        show_fixed(cell, values[name], 4)
+      else
+        field.number(name, cell, values[name], setter(name))
+      end
+    end
+  end
+end
+
+---@param column Rect
+---@param shown Subject
+local function show_fields(column, shown)
+  local values, cells = shown.values, {}
+  ---The next half of a row.
+  ---@param label string
+  ---@return Rect
+  local function cell(label)
+    local is_left = not cells[1]
+    cells = is_left and form.split(column:top(theme.row), 2) or cells
+    local area = table.remove(cells, 1)
+    if not is_left then area:left(4) end
+    draw.text(area:left(is_left and form.LABEL or 56), label, theme.dim)
+    return area
+  end
+  show_vectors(column, values)
+  show_fixed(cell "speed", values.v, 4)
+  show_fixed(cell "age", values.age, 4)
+  for _, name in ipairs { "mass", "radius", "lifetime", table.unpack(shown.own) } do
+    field.number(name, cell(name), values[name], setter(name))
+  end
+  picker("color", cell "colour", values.color, setter "color")
+  if widgets.switch("pinned", cell("pinned"):left(28), values.pinned) then
+    form.check(setter "pinned"(not values.pinned))
+  end
+end
+
+---@param column Rect
+---@param shown Subject
+local function fill(column, shown)
+  local head = column:top(24)
+  if widgets.button("deselect", head:right(24, 2), { icon = "close", tip = "Deselect\nEscape" }) then
+    scene.tell("pointer", "select", nil)
+  end
+  if
+    widgets.button(
+      "follow",
+      head:right(24),
+      { icon = "follow", tip = "Follow with the camera\nF", is_on = viewport.is_following }
+    )
+  then
+    viewport.is_following = not viewport.is_following
+  end
+  -- A graph is drawn by selecting one node after another, so there the editor keeps out of the way.
+  local title = ("%s  #%d"):format(shown.group, shown.id)
+  if not panel.heading(shown.is_node and "node" or "particle", head, title, shown.is_node) then return end
+  show_fields(column, shown)
+
+  local suffix = shown.count > 1 and " of all " .. text.count(shown.count, "particle") or ""
+  panel.divide(column)
+  if panel.heading("motion section", column:top(theme.row - 2), "Motion" .. suffix) then
+    show_motion(column, shown)
+  end
+  panel.divide(column)
+  if not panel.heading("events section", column:top(theme.row - 2), "Events" .. suffix) then return end
+  for index in ipairs(shown.events) do
+    show_event(column, shown, index)
+  end
+  if widgets.button("add event", column:top(theme.row), { label = "Add event" }) then
+    form.check(scene.edit("events", "add"))
+  end
+end
+
+---@param room Rect it cuts its column off the right
+function editor.show(room)
+  if read_at ~= scene.status.revision then
+    subject, read_at = scene.outline.selected and scene.ask("editor", "read"), scene.status.revision
+  end
+  local shown = subject
+  if not shown then return end
+  panel.show(
+    "editor",
+    room:right(math.min(WIDTH, room.w), theme.margin),
+    function(column) fill(column, shown) end
+  )
+end
+
+return editor

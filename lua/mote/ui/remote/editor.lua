@@ -1,0 +1,123 @@
+-- The selected particle and its group, for the editor.
+local change = require "mote.ui.remote.change"
+local check = require "mote.check"
+local core = require "mote.core"
+local events = require "mote.ui.remote.events"
+local mote = require "mote"
+local object = require "mote.object"
+local order = require "mote.order"
+local with = require "mote.ui.with"
+
+local editor = {}
+
+---A force or a path: formulas, a built-in force with its numbers, or else only a label.
+---@class Law
+---@field label? string
+---@field formulas? string[]
+---@field enabled? boolean
+---@field options? { key: string, value: any }[]
+
+---@class Subject
+---@field id integer
+---@field group string
+---@field count integer of the group's particles
+---@field is_node boolean
+---@field values table<string, any> its fields
+---@field own string[] the names of the group's own fields
+---@field motion string
+---@field integrator string
+---@field path Law
+---@field forces Law[]
+---@field events EventCard[]
+
+local FIELDS = "x y z vx vy vz v age mass radius lifetime color pinned"
+---An acceleration can cost a pass over the whole group.
+local MOST_FOR_ACCELERATION = 2000
+
+---@param value any
+---@return Law
+local function describe_law(value)
+  local state = object.state(value)
+  if type(value) == "function" then return { label = change.describe_function(value) } end
+  if not state then
+    local formulas = {}
+    for axis = 1, 3 do
+      formulas[axis] = tostring(value and value[axis] or "")
+    end
+    return { formulas = formulas }
+  end
+  local options = {}
+  for key, entry in order.pairs(state.given) do
+    if type(entry) == "number" or type(entry) == "string" or check.list_length(entry) then
+      options[#options + 1] = { key = key, value = entry }
+    end
+  end
+  return { label = state.kind.name, enabled = state.given.enabled, options = options }
+end
+
+---@return Subject?
+function editor.read()
+  local p = mote.selected
+  if not p then return nil end
+  local group = object.state(p.group) --[[@as State]]
+  local given, values, forces = group.given, {}, {}
+  local own = order.keys(group.checked.fields)
+  for name in (FIELDS .. " " .. table.concat(own, " ")):gmatch "%S+" do
+    values[name] = p[name]
+  end
+  if #p.group <= MOST_FOR_ACCELERATION then
+    -- A force that is in error is the step's to report.
+    pcall(core.observe, function()
+      values.ax, values.ay, values.az = p.ax, p.ay, p.az
+    end)
+  end
+  for i, force in ipairs(given.forces) do
+    forces[i] = describe_law(force)
+  end
+  return {
+    id = p.id,
+    group = given.name,
+    count = #p.group,
+    is_node = group.kind.name == "graph",
+    values = values,
+    own = own,
+    motion = given.motion,
+    integrator = given.integrator,
+    path = describe_law(given.path),
+    forces = forces,
+    events = events.describe_all(group),
+  }
+end
+
+---@return mote.Particle
+local function subject() return mote.selected or error("the particle is dead", 0) end
+
+---@param name string
+---@param value any
+function editor.set_field(name, value)
+  subject()[name] = value
+  events.rearm_for(subject())
+end
+
+---@param key string
+---@param value any
+function editor.set_option(key, value)
+  change.option(subject().group, key, value)
+  events.rearm_for(subject())
+end
+
+---@param index integer one past the last adds a force
+---@param formulas string[]? nil removes it
+function editor.set_force(index, formulas)
+  editor.set_option("forces", with(subject().group.forces, index, formulas))
+end
+
+---@param index integer
+---@param key string
+---@param value any
+function editor.set_force_option(index, key, value)
+  change.option(subject().group.forces[index] --[[@as table]], key, value)
+  events.rearm_for(subject())
+end
+
+return editor
