@@ -23,6 +23,9 @@ host.triangle = nil
 ---The point is the middle of the line's left edge.
 ---@type fun(x: number, y: number, line: string, face: string, size: number, color: integer)
 host.text = nil
+---A PNG file, scaled to cover the area, with its top corners rounded. A missing one draws nothing.
+---@type fun(x: number, y: number, w: number, h: number, corner: number, path: string)
+host.picture = nil
 ---@type fun(line: string, face: string, size: number): number
 host.measure = nil
 
@@ -68,18 +71,21 @@ host.tell = nil
 ---| "copy" # puts the text on the clipboard
 ---| "dismiss" # forgets the standing problem
 ---| "evaluate" # runs the text; fails with a message, or with none if it is unfinished
+---| "examples" # gives their paths, a line each
 ---| "forget dead key"
 ---| "mark undo" # before a change that can be undone
 ---| "note edit" # after a change by hand
 ---| "open" # the text is a scene's path
 ---| "paste" # gives the clipboard's text
 ---| "pause" # resumes if the number is 0
+---| "preview" # gives the picture of the example that the text names; fails until that is ready
 ---| "quit"
 ---| "reload"
 ---| "report" # the text is an error of the running scene
 ---| "reset"
 ---| "settle" # after anything that has changed the scene
 ---| "speed" # sets it to the number
+---| "state file" # gives the path of the file with this name that is kept across runs
 ---| "step"
 ---| "transcript" # gives what has been printed since it was last asked
 ---| "undo"

@@ -1,26 +1,7 @@
-/* Looking at a scene without changing it. */
+/* What instruments need beyond reductions. */
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/lua_rule.h"
-
-static int observe(lua_State *L)
-{
-    Scene *scene = scene_of(L);
-    RandomStream *outer = scene->random;
-    bool was_observing = scene->observing;
-    scene->random = &scene->observers_random;
-    scene->observing = true;
-    int status = script_pcall(L, lua_gettop(L) - 1, LUA_MULTRET);
-    scene->random = outer;
-    scene->observing = was_observing;
-    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
-}
-
-static int is_observing(lua_State *L)
-{
-    lua_pushboolean(L, scene_of(L)->observing);
-    return 1;
-}
 
 /* As lua/mote/instruments/histogram.lua bins a value: the last bin holds its upper edge. */
 static int count_bins(lua_State *L)
@@ -49,8 +30,6 @@ static int count_bins(lua_State *L)
 }
 
 const luaL_Reg INSTRUMENT_BINDINGS[] = {
-    { "observe", observe },
-    { "is_observing", is_observing },
     { "count_bins", count_bins },
     { 0 },
 };

@@ -1,6 +1,7 @@
 #include "view/overlay.h"
 
 #include "base/memory.h"
+#include "view/thumbnail.h"
 
 #include <string.h>
 
@@ -9,11 +10,17 @@ typedef struct {
     Font *font; /* NULL if the machine has none */
 } Typeface;
 
+typedef struct {
+    char *path;
+    Canvas canvas; /* empty if the file could not be read */
+} Picture;
+
 struct Overlay {
     double density;
     ARRAY(Piece) pieces;
     ARRAY(char) texts; /* of the pieces, in their order, each with its terminator */
     ARRAY(Typeface) typefaces;
+    ARRAY(Picture) pictures;
 };
 
 Overlay *overlay_create(void)
@@ -21,18 +28,23 @@ Overlay *overlay_create(void)
     return memory_zeroed(1, sizeof(Overlay));
 }
 
-static void close_fonts(Overlay *overlay)
+static void drop_caches(Overlay *overlay)
 {
     for (size_t i = 0; i < overlay->typefaces.count; i++) {
         font_close(overlay->typefaces.items[i].font);
     }
+    for (size_t i = 0; i < overlay->pictures.count; i++) {
+        memory_free(overlay->pictures.items[i].path);
+        canvas_free(&overlay->pictures.items[i].canvas);
+    }
     ARRAY_FREE(&overlay->typefaces);
+    ARRAY_FREE(&overlay->pictures);
 }
 
 void overlay_destroy(Overlay *overlay)
 {
     if (overlay) {
-        close_fonts(overlay);
+        drop_caches(overlay);
         ARRAY_FREE(&overlay->pieces);
         ARRAY_FREE(&overlay->texts);
         memory_free(overlay);
@@ -42,7 +54,7 @@ void overlay_destroy(Overlay *overlay)
 void overlay_begin(Overlay *overlay, double density)
 {
     if (density != overlay->density) {
-        close_fonts(overlay);
+        drop_caches(overlay);
     }
     overlay->density = density;
     overlay->pieces.count = overlay->texts.count = 0;
@@ -50,7 +62,7 @@ void overlay_begin(Overlay *overlay, double density)
 
 bool overlay_add(Overlay *overlay, Piece piece)
 {
-    size_t size = piece.kind == PIECE_TEXT ? strlen(piece.text) + 1 : 0;
+    size_t size = piece.text ? strlen(piece.text) + 1 : 0;
     if (!ARRAY_RESERVE(&overlay->texts, overlay->texts.count + size) ||
         !ARRAY_PUSH(&overlay->pieces, piece)) {
         return false;
@@ -76,6 +88,27 @@ static Font *font_for(Overlay *overlay, TextStyle style)
         return NULL;
     }
     return typeface.font;
+}
+
+/* It keeps the size at which it was first asked for. */
+static Canvas picture_for(Overlay *overlay, const char *path, Rect rect)
+{
+    for (size_t i = 0; i < overlay->pictures.count; i++) {
+        if (strcmp(overlay->pictures.items[i].path, path) == 0) {
+            return overlay->pictures.items[i].canvas;
+        }
+    }
+    Picture picture = { .path = memory_copy_text(path) };
+    if (!picture.path || !ARRAY_PUSH(&overlay->pictures, picture)) {
+        memory_free(picture.path);
+        return picture.canvas;
+    }
+    Canvas *canvas = &overlay->pictures.items[overlay->pictures.count - 1].canvas;
+    if (!canvas_resize(canvas, (int)rect.width, (int)rect.height) ||
+        !thumbnail_load(canvas, path)) {
+        canvas_free(canvas);
+    }
+    return *canvas;
 }
 
 double overlay_text_width(Overlay *overlay, TextStyle style, const char *text)
@@ -130,12 +163,17 @@ void overlay_paint(Overlay *overlay, Canvas *canvas)
             Font *font = font_for(overlay, piece->style);
             points[0].y -= font_measure(font, "x").y / 2;
             font_draw(font, &target, points[0], text, piece->color);
-            text += strlen(text) + 1;
+            break;
+        }
+        case PIECE_PICTURE: {
+            Canvas picture = picture_for(overlay, text, rect);
+            thumbnail_paint(&picture, &target, (int)rect.x, (int)rect.y, radius);
             break;
         }
         case PIECE_CLIP:
             clip = clip_to(canvas, rect);
             break;
         }
+        text += piece->text ? strlen(text) + 1 : 0;
     }
 }

@@ -12,6 +12,7 @@ typedef enum {
     PIECE_LINE,     /* two points, width */
     PIECE_TRIANGLE, /* three points */
     PIECE_TEXT,     /* text, style; the point is the middle of its left edge */
+    PIECE_PICTURE,  /* rect, radius; the text is the path of a PNG file */
     PIECE_CLIP,     /* rect, which holds the pieces that follow */
 } PieceKind;
 

@@ -53,7 +53,7 @@ end
 ---@param key string of the option, for a message
 ---@return number value NaN if there is none
 function board.read(state, reading, key)
-  local value = core.observe(reading, (core.clock()))
+  local value = core.watch_only("an instrument", reading, (core.clock()))
   if value ~= nil and type(value) ~= "number" then
     errors.blame(
       state.place,

@@ -77,7 +77,15 @@ function histogram.count(state)
   end
   local group, value = table.unpack(state.source)
   local reducer = errors.blame(state.place, rule.of, group, value, "value").core
-  return core.observe(core.count_bins, group.index, reducer, options.min, options.max, options.bins),
+  return core.watch_only(
+    "an instrument",
+    core.count_bins,
+    group.index,
+    reducer,
+    options.min,
+    options.max,
+    options.bins
+  ),
     core.count(group.index)
 end
 

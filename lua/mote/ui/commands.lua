@@ -78,6 +78,7 @@ commands.KEYS = {
   escape = back_out,
   f1 = toggle "help",
   f2 = toggle_console,
+  f3 = toggle "gallery",
   f5 = perform "reload",
   ["ctrl+z"] = perform "undo",
   ["ctrl+q"] = perform "quit",

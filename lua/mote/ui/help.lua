@@ -36,6 +36,7 @@ local ENTRIES = {
     { "1 to 6", "Choose a graph tool" },
     "Scene",
     { "F2  `", "Console; Escape closes it" },
+    { "F3", "Gallery of examples" },
     { "F5", "Reload; so does saving the file" },
     { "Drop a file", "Open that scene" },
     { "Ctrl+Q", "Quit" },

@@ -4,6 +4,7 @@ local charts = require "mote.ui.charts"
 local commands = require "mote.ui.commands"
 local console = require "mote.ui.console"
 local editor = require "mote.ui.editor"
+local gallery = require "mote.ui.gallery"
 local gui = require "mote.ui.gui"
 local help = require "mote.ui.help"
 local host = require "mote.ui.host"
@@ -57,6 +58,7 @@ local function route(input)
     gui.consume()
   elseif input.kind == "drop" then
     host.act("open", input.text)
+    commands.shown.gallery = false
   elseif input.kind == "leave" and not gui.active then
     gui.x, gui.y = -1, -1
   end
@@ -84,6 +86,7 @@ local function lay_out()
     editor.show(room:inset(0))
     banner.show(front)
   end
+  gallery.show()
   problem.show(front)
   help.show()
   toast.show(front)

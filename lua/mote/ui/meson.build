@@ -15,6 +15,7 @@ lua_modules += files(
   'editor/form.lua',
   'editor/init.lua',
   'editor/motion.lua',
+  'gallery.lua',
   'gui.lua',
   'help.lua',
   'icons.lua',

@@ -7,7 +7,7 @@ local host = require "mote.ui.host"
 ---@field width number
 ---@field height number
 ---@field frame_rate number
----@field path string
+---@field path? string of the scene's file, once there is one
 ---@field generation integer rises when the scene is replaced
 ---@field revision integer rises when the scene may have changed
 ---@field has_scene boolean
@@ -72,7 +72,7 @@ function scene.edit(module, name, ...)
   local succeeded, answer = host.tell(module, name, ...)
   if not succeeded then
     -- The place would be that of the scene, where the mistake is not.
-    local path = scene.status.path
+    local path = scene.status.path or ""
     return (answer:sub(1, #path) == path and answer:sub(#path + 1):gsub("^:?%d*: ", "") or answer)
   end
   host.act "note edit"

@@ -11,15 +11,19 @@ local widgets = require "mote.ui.widgets"
 
 local sliders = {}
 
+---Beyond this, differences would overflow.
+local LARGEST = 1e300
+
 ---Without limits, a slider runs from 0 to twice the default.
 ---@param param ParamOutline
 ---@return number low
 ---@return number high
 local function range_of(param)
-  local default = param.default
+  local default = param.default + 0.0
   local reach = default == 0 and 1 or math.abs(default)
   local low = param.min or math.min(default, param.max or default) - reach
-  return low, param.max or math.max(default, low) + reach
+  local high = param.max or math.max(default, low) + reach
+  return clamp(low, -LARGEST, LARGEST), clamp(high, -LARGEST, LARGEST)
 end
 
 ---A round value. It is whole if the default is, and the range wide enough to take it for a count.

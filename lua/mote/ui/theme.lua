@@ -6,6 +6,7 @@
 
 return {
   panel = 0x151a24f0,
+  backdrop = 0x0b0e14ff,
   solid = 0x1b212dff,
   edge = 0xffffff1c,
   shadow = 0x00000030,

@@ -73,6 +73,14 @@ static int text(lua_State *L)
                            .style = check_style(L, 4), .text = luaL_checkstring(L, 3) });
 }
 
+static int picture(lua_State *L)
+{
+    return add(L, (Piece){ .kind = PIECE_PICTURE,
+                           .rect = check_rect(L),
+                           .radius = luaL_checknumber(L, 5),
+                           .text = luaL_checkstring(L, 6) });
+}
+
 static int measure(lua_State *L)
 {
     lua_pushnumber(
@@ -81,7 +89,9 @@ static int measure(lua_State *L)
 }
 
 const luaL_Reg OVERLAY_BINDINGS[] = {
-    { "begin", begin }, { "clip", clip },       { "box", box },
-    { "frame", frame }, { "line", line },       { "triangle", triangle },
-    { "text", text },   { "measure", measure }, { 0 },
+    { "begin", begin },     { "clip", clip },
+    { "box", box },         { "frame", frame },
+    { "line", line },       { "triangle", triangle },
+    { "text", text },       { "picture", picture },
+    { "measure", measure }, { 0 },
 };

@@ -18,8 +18,8 @@ local function escape(entry) return entry:gsub("[\\\n]", { ["\\"] = "\\\\", ["\n
 ---@param mode "r"|"a"|"w"
 ---@return file*?
 local function open(mode)
-  local has_folder, folder = host.act "state folder"
-  return has_folder and io.open(folder .. "/console_history", mode) or nil
+  local has_folder, path = host.act("state file", "console_history")
+  return has_folder and path and io.open(path, mode) or nil
 end
 
 ---@return string[]

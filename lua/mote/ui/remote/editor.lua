@@ -67,7 +67,7 @@ function editor.read()
   end
   if #p.group <= MOST_FOR_ACCELERATION then
     -- A force that is in error is the step's to report.
-    pcall(core.observe, function()
+    pcall(core.watch_only, "the editor", function()
       values.ax, values.ay, values.az = p.ax, p.ay, p.az
     end)
   end

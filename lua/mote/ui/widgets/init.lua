@@ -132,7 +132,7 @@ function widgets.show_floating()
     gui.popup = nil
   end
   local tip = gui.tip
-  if not tip then return end
+  if not tip or gui.popup then return end
   local kept = gui.memory("tip " .. tip.text)
   kept.due = kept.due or gui.now + TIP_DELAY
   if gui.now < kept.due then return gui.wake_at(kept.due) end

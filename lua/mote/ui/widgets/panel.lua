@@ -28,7 +28,21 @@ local function scroll(id, area, kept)
   kept.scroll = clamp(kept.scroll, 0, hidden) // 1
 end
 
----It scrolls if the room is too small.
+---One with no background, that fills its area. It scrolls if that is too small.
+---@param id string
+---@param area Rect
+---@param fill fun(column: Rect)
+function panel.bare(id, area, fill)
+  local kept = gui.memory(id)
+  kept.height = kept.height or 0
+  gui.cover(id, area)
+  scroll(id, area, kept)
+  local top = area.y - kept.scroll
+  local column = rect(area.x + theme.padding, top + theme.padding - 2, area.w - 2 * theme.padding, 0)
+  draw.clipped(area:inset(1), function() fill(column) end)
+  gui.settle(kept, "height", column.y - top + theme.padding - 2 - theme.gap)
+end
+
 ---@param id string
 ---@param room Rect
 ---@param fill fun(column: Rect)
@@ -36,17 +50,10 @@ end
 ---@param color? integer
 ---@return Rect
 function panel.show(id, room, fill, align, color)
-  local kept = gui.memory(id)
-  kept.height = kept.height or 0
-  local height = clamp(kept.height, 0, room.h)
+  local height = clamp(gui.memory(id).height or 0, 0, room.h)
   local area = rect(room.x, room.y + (room.h - height) * (align or 0) // 1, room.w, height)
-  gui.cover(id, area)
   draw.panel(area, color)
-  scroll(id, area, kept)
-  local top = area.y - kept.scroll
-  local column = rect(area.x + theme.padding, top + theme.padding - 2, area.w - 2 * theme.padding, 0)
-  draw.clipped(area:inset(1), function() fill(column) end)
-  gui.settle(kept, "height", column.y - top + theme.padding - 2 - theme.gap)
+  panel.bare(id, area, fill)
   return area
 end
 
