@@ -223,17 +223,17 @@ static bool is_frame_wanted(const Window *window)
             clock_seconds() >= window->wishes.wake_time);
 }
 
-/* Until the display can show the next frame, if there is to be one; or until there is input. */
+/* It sleeps instead of waiting in SDL, whose wake-up message can reach an X server after the
+ * window has gone, and then ends the process. */
 static bool wait_and_handle_events(Window *window, Error *error)
 {
     bool is_still = pace(window) == 0;
+    double period = window->display.frame_period;
     double seconds = is_still && !is_frame_wanted(window)
-                         ? SESSION_POLL_SECONDS
-                         : window->last_frame + window->display.frame_period - clock_seconds();
-    int milliseconds = (int)ceil(1000 * clamp(seconds, 0, SESSION_POLL_SECONDS));
-    SDL_Event event;
-    for (bool has_event = SDL_WaitEventTimeout(&event, milliseconds); has_event;
-         has_event = SDL_PollEvent(&event)) {
+                         ? period
+                         : window->last_frame + period - clock_seconds();
+    SDL_Delay((Uint32)ceil(1000 * clamp(seconds, 0, SESSION_POLL_SECONDS)));
+    for (SDL_Event event; SDL_PollEvent(&event);) {
         if (!handle(window, &event, error)) {
             return false;
         }

@@ -99,6 +99,7 @@ class Clock(WindowCase):
         self.open(SCENE.replace("dt = 0.25", "dt = 1000"))
         self.key("bracketleft", "space")
         self.see("0.5×")
+        self.until(lambda: (self.middle_of(RED) or (0, 0))[1] > 203, "the ball to move")
         self.see("t = 0.00 s")
         self.click(self.find("#speed").at(1))
         self.see("16×")
