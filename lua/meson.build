@@ -50,6 +50,7 @@ lua_modules = files(
 )
 subdir('mote/pairs')
 
+subdir('mote/instruments')
 subdir('mote/ui')
 
 embed = executable('embed', '../scripts/embed.c', native: true)

@@ -9,6 +9,7 @@ local hooks = require "mote.hooks"
 local mote = require "mote"
 local object = require "mote.object"
 local params = require "mote.params"
+local plot = require "mote.instruments.plot"
 local rule = require "mote.rule"
 
 local runtime = {
@@ -23,6 +24,7 @@ function runtime.load(settings)
   params.override(settings)
   environment.run_scene()
   params.check_overrides()
+  plot.start()
 end
 
 function runtime.draw() draw.picture(mote.selected) end

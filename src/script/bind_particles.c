@@ -110,7 +110,7 @@ static int free_values(lua_State *L)
 }
 
 /* The values last until the calling binding returns or raises. */
-static const double *evaluate(lua_State *L, Group *group, Rule *rule, const double *only)
+const double *particles_evaluate(lua_State *L, Group *group, Rule *rule, const double *only)
 {
     double **values = lua_newuserdatauv(L, sizeof *values, 0);
     *values = NULL;
@@ -133,7 +133,7 @@ static const double *evaluate(lua_State *L, Group *group, Rule *rule, const doub
 static int reduce(lua_State *L)
 {
     Group *group = check_group(L, GROUP);
-    const double *values = evaluate(L, group, lua_rule_check(L, 2), NULL);
+    const double *values = particles_evaluate(L, group, lua_rule_check(L, 2), NULL);
     double sum = 0, least = INFINITY, most = -INFINITY;
     for (size_t block = 0; block < store_blocks(&group->store); block++) {
         FOR_EACH_LANE (lane, group->store.live[block]) {
@@ -152,7 +152,7 @@ static int reduce(lua_State *L)
 static int select_particles(lua_State *L)
 {
     Group *group = check_group(L, GROUP);
-    const double *holds = evaluate(L, group, lua_rule_check(L, 2), NULL);
+    const double *holds = particles_evaluate(L, group, lua_rule_check(L, 2), NULL);
     lua_newtable(L);
     lua_Integer found = 0;
     for (size_t slot = 0; slot < group->store.count; slot++) {
@@ -183,7 +183,7 @@ static Assignment read_assignment(lua_State *L, Group *group, const double *only
     if (lua_getfield(L, entry, "rule") == LUA_TNIL) {
         return assignment;
     }
-    assignment.values = evaluate(L, group, lua_rule_check(L, -1), only);
+    assignment.values = particles_evaluate(L, group, lua_rule_check(L, -1), only);
     for (size_t slot = 0; slot < group->store.count; slot++) {
         if (is_chosen(group, only, slot) &&
             !field_accepts(assignment.field, assignment.values[slot])) {
@@ -201,7 +201,8 @@ static int assign(lua_State *L)
     Group *group = check_group(L, GROUP);
     check_may_change(L, "set");
     lua_settop(L, 3);
-    const double *only = lua_isnil(L, 3) ? NULL : evaluate(L, group, lua_rule_check(L, 3), NULL);
+    const double *only =
+        lua_isnil(L, 3) ? NULL : particles_evaluate(L, group, lua_rule_check(L, 3), NULL);
     Assignment assignments[FIELD_STORED_LIMIT];
     size_t total = size_min(lua_rawlen(L, 2), COUNT_OF(assignments));
     for (size_t i = 0; i < total; i++) {

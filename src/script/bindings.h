@@ -8,6 +8,7 @@ extern const luaL_Reg DRAW_BINDINGS[];
 extern const luaL_Reg EMITTER_BINDINGS[];
 extern const luaL_Reg EVENT_BINDINGS[];
 extern const luaL_Reg GROUP_BINDINGS[];
+extern const luaL_Reg INSTRUMENT_BINDINGS[];
 extern const luaL_Reg LINK_BINDINGS[];
 extern const luaL_Reg JSON_BINDINGS[];
 extern const luaL_Reg MATH_BINDINGS[];
@@ -25,6 +26,8 @@ Event *event_check(lua_State *L, int index);
 Rule *coupling_test(lua_State *L, int index);
 Look look_check(lua_State *L, int index);
 Sprite *sprite_check(lua_State *L, int index);
+/* A rule's value for each slot, in memory that it pushes. */
+const double *particles_evaluate(lua_State *L, Group *group, Rule *rule, const double *only);
 Wall *wall_check(lua_State *L, int index);
 Emitter *emitter_check(lua_State *L, int index);
 /* Before a step: evaluate the formulas of walls and emitters, and read what emitters follow. */

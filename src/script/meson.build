@@ -4,6 +4,7 @@ script_sources = files(
   'bind_event.c',
   'bind_group.c',
   'bind_json.c',
+  'bind_instrument.c',
   'bind_math.c',
   'bind_particles.c',
   'bind_source.c',

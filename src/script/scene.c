@@ -11,11 +11,26 @@
 
 static int open_core(lua_State *L)
 {
-    static const luaL_Reg *const lists[] = { DRAW_BINDINGS,     VIEW_BINDINGS, EVENT_BINDINGS,
-                                             GROUP_BINDINGS,    JSON_BINDINGS, MATH_BINDINGS,
-                                             PARTICLE_BINDINGS, RULE_BINDINGS, SOURCE_BINDINGS,
-                                             SPAWN_BINDINGS,    WALL_BINDINGS, WORLD_BINDINGS,
-                                             LINK_BINDINGS,     PAIR_BINDINGS, EMITTER_BINDINGS };
+    /* clang-format off */
+    static const luaL_Reg *const lists[] = {
+        DRAW_BINDINGS,
+        EMITTER_BINDINGS,
+        EVENT_BINDINGS,
+        GROUP_BINDINGS,
+        INSTRUMENT_BINDINGS,
+        JSON_BINDINGS,
+        LINK_BINDINGS,
+        MATH_BINDINGS,
+        PAIR_BINDINGS,
+        PARTICLE_BINDINGS,
+        RULE_BINDINGS,
+        SOURCE_BINDINGS,
+        SPAWN_BINDINGS,
+        VIEW_BINDINGS,
+        WALL_BINDINGS,
+        WORLD_BINDINGS,
+    };
+    /* clang-format on */
     lua_newtable(L);
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         luaL_setfuncs(L, lists[i], 0);

@@ -31,6 +31,7 @@ view = static_library(
     'placed.c',
     'png.c',
     'renderer.c',
+    'thumbnail.c',
     'scenery.c',
     'shapes.c',
     'sketch.c',
