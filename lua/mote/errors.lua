@@ -71,7 +71,7 @@ end
 ---@return string
 function errors.suggest(word, ...)
   if type(word) ~= "string" or #word > 64 then return "" end
-  local best, least = nil, math.max(1, #word // 2) + 0.9
+  local best, least = nil, #word <= 2 and 0.9 or #word // 3 + 1.4
   for _, names in ipairs { ... } do
     for name in next, names do
       if type(name) == "string" and math.abs(#name - #word) <= least then

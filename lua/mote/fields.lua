@@ -62,9 +62,12 @@ function fields.check(value, label)
   return checked
 end
 
+local PARTS = { position = "x, y and z", velocity = "vx, vy and vz", acceleration = "ax, ay and az" }
+
 ---@param group State
 ---@param name any
 function fields.reject(group, name)
+  if PARTS[name] then errors.raise("particle: has no field %s; use %s", errors.show(name), PARTS[name]) end
   errors.unknown("particle", "field", name, spawn.FIELDS, fields.OTHER_NAMES, group.own)
 end
 

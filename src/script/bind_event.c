@@ -79,6 +79,14 @@ static uint64_t digest_proto(const Proto *proto, uint64_t digest)
     for (int pc = 0; pc < proto->code_length; pc++) {
         digest = random_bits(digest, proto->code[pc]);
     }
+    for (int i = 0; i < proto->constant_count; i++) {
+        const Constant *constant = &proto->constants[i];
+        digest = random_bits(digest, (uint64_t)constant->integer ^ double_bits(constant->number));
+        digest = constant->text ? random_key_of_text(digest, constant->text) : digest;
+    }
+    for (int i = 0; i < proto->child_count; i++) {
+        digest = digest_proto(&proto->children[i], digest);
+    }
     return digest;
 }
 

@@ -200,7 +200,15 @@ function api.spawn(options) return offspring(options) end
 ---@param label string
 ---@return State|function
 function action.check(value, label)
-  if type(value) == "function" then return value end
+  if type(value) == "function" then
+    local _, wrapped = debug.getupvalue(value, 1)
+    for name, constructor in next, api do
+      if wrapped == constructor then
+        errors.raise("%s: write mote.action.%s(…), with parentheses", label, name)
+      end
+    end
+    return value
+  end
   return object.state(value, "action") or errors.expected(label, "a function or one of mote.action", value) --[[@as State]]
 end
 

@@ -140,7 +140,15 @@ end
 ---@return string
 local function describe(value, depth)
   local state = object.state(value)
-  if type(value) == "function" then return core.digest(value) end
+  if type(value) == "function" then
+    local parts = { core.digest(value) }
+    for i = 1, depth > 6 and 0 or debug.getinfo(value, "u").nups do
+      local _, captured = debug.getupvalue(value, i)
+      if type(captured) ~= "table" then parts[#parts + 1] = describe(captured, depth + 2) end
+    end
+    return table.concat(parts, ",")
+  end
+  if type(value) == "userdata" or type(value) == "thread" then return type(value) end
   if type(value) ~= "table" then return tostring(value) end
   if depth > 6 or (state and (state.kind.family == "group" or state.kind.family == "wall")) then
     return "…"

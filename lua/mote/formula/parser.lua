@@ -73,6 +73,9 @@ local DECIMAL_COMMA = "a decimal comma is not understood; write 1.5, not 1,5"
 local function reject_next(parse, expected)
   local token = peek(parse)
   if is_decimal_comma(parse, parse.next) then reject(parse, token, DECIMAL_COMMA) end
+  if token.kind == "number" then
+    reject(parse, token, 'expected %s; for a product, write "*" before a number', expected)
+  end
   if token.kind == "end" then reject(parse, token, "the formula ends where %s should be", expected) end
   reject(parse, token, 'expected %s, found "%s"', expected, token.text)
 end
