@@ -4,7 +4,7 @@ from support.mote import MoteCase
 
 RULES = """
     local P, lookup = mote.params { k = 0.7 }, { 1, 2.5, -3 }
-    local function wavy(p, t) return math.sin(p.y + t) - P.k * p.x, -p.vy * p.v / 9 + math.random(), -p.z end
+    local function wavy(p, t) return math.sin(p.y + t) - P.k * p.x, -p.vy / (1 + p.v) + math.random(), -p.z end
     local function branchy(p)
       local cell = math.floor(p.x) % 3 + 1
       return lookup[cell] - math.min(p.vx, 1), math.max(math.abs(p.y) // 1, math.ceil(p.age)) * -0.1
