@@ -20,6 +20,18 @@ function clock.resume() core.set_paused(false) end
 ---Params keep their values.
 function clock.reset() core.request_reset() end
 
+---Loads the script again, as a save does, once the present console line or callback has returned.
+function clock.reload() core.request "reload" end
+
+---Brings back the state before the latest restart, reset, restore or tool click, once the present
+---console line or callback has returned.
+function clock.undo() core.request "undo" end
+
+---Goes to the step nearest to a time, backward or forward, once the present console line or
+---callback has returned. Running on from an earlier time discards the later history.
+---@param time number in seconds
+function clock.seek(time) core.request("seek", check.not_negative(time, "seek: the time")) end
+
 local exit_status = check.whole(0, 255, "a whole number from 0 to 255")
 
 ---Ends the program, once the present console line or callback has returned.

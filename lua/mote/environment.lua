@@ -1,7 +1,9 @@
 -- The scene's globals, and how its files are found and run.
 local core = require "mote.core"
+local encoding = require "mote.encoding"
 local errors = require "mote.errors"
 local library = require "mote.library"
+local locals = require "mote.console.locals"
 
 local environment = {}
 
@@ -18,7 +20,10 @@ setmetatable(
   globals,
   core.trust_metatable {
     __index = function(_, name)
-      if WITHHELD[name] and not assigned[name] then errors.raise('"%s" is not available to scenes', name) end
+      if name == locals.KEY then return locals.receive end
+      if WITHHELD[name] and not assigned[name] then
+        errors.raise('"%s" is not available to scenes (see --trust)', name)
+      end
       if not assigned[name] then
         errors.raise("the global %s was never assigned%s", errors.show(name), errors.suggest(name, globals))
       end
@@ -37,15 +42,34 @@ environment.loaded = {}
 ---@type table<string, boolean>
 local loading = {}
 
+---Gives the chunk; or nil, a message, and whether the file could not be read at all.
+---@param path string
+---@param prepare? fun(source: string): string
+---@return function?
+---@return string?
+---@return boolean?
+local function load_file(path, prepare)
+  local source, why = core.read_source(path)
+  if not source then return nil, why, true end
+  source = encoding.to_utf8(source):gsub("^#[^\n]*", "")
+  local chunk, mistake = load(prepare and prepare(source) or source, "@" .. path, "t", globals)
+  if chunk then return chunk end
+  -- Lua shortens a long path, which an editor could then not open.
+  local place = mistake and mistake:match "^.-(:%d+: .*)"
+  return nil, path .. (place or ": " .. tostring(mistake))
+end
+
 ---@param name string
 ---@return function
 local function find_module(name)
   local base = folder .. name:gsub("%.", "/")
   for _, path in ipairs { base .. ".lua", base .. "/init.lua" } do
-    local chunk, why, is_missing = core.load_file(path, globals)
+    local chunk, why, is_missing = load_file(path)
     if chunk then return chunk end
     if not is_missing then error(why, 0) end
   end
+  local native = library.find_native(name)
+  if native then return native end
   return errors.raise('require: no module "%s" (looked for %s.lua)', name, base) --[[@as function]]
 end
 
@@ -64,8 +88,20 @@ globals.require = core.export(function(name)
   return environment.loaded[name]
 end)
 
+---The scene's file, taken for one of Particle Simulator's, as Lua.
+---@return string
+function environment.translate()
+  local text, why = core.read_source(core.path)
+  return require("mote.import").translate(encoding.to_utf8(text or error(why, 0)), core.path)
+end
+
 function environment.run_scene()
-  local chunk, why = core.load_file(core.path, globals)
+  local chunk, why
+  if core.path:lower():find "%.json$" then
+    chunk, why = load(locals.expose(environment.translate()), "@" .. core.path .. " (imported)", "t", globals)
+  else
+    chunk, why = load_file(core.path, locals.expose)
+  end
   if not chunk then error(why, 0) end
   chunk()
 end

@@ -5,8 +5,8 @@ local core = require "mote.core"
 local hooks = {}
 
 ---@type table<string, function[]>
-local listeners = { step = {}, key = {}, click = {} }
-local check_hook = check.one_of("step", "key", "click")
+local listeners = { step = {}, key = {}, click = {}, draw = {} }
+local check_hook = check.one_of("step", "key", "click", "draw")
 
 ---@class Timer
 ---@field origin number
@@ -14,10 +14,19 @@ local check_hook = check.one_of("step", "key", "click")
 ---@field count integer the number of the next firing
 ---@field repeats boolean
 ---@field fn function
+---@field made integer the step in which it was made
+---@field number integer rises from one timer to the next
 
 ---In the order in which they were made.
 ---@type Timer[]
 local timers = {}
+local timers_made = 0
+
+---Those that have fired their one time, in case time goes back. Of the timers that were made
+---while running, only the latest are kept.
+---@type table<integer, Timer>
+local spent = {}
+local MOST_SPENT = 10000
 
 ---In steps. A timer for exactly n steps fires after step n, however the time rounds.
 local TOLERANCE = 1e-9
@@ -37,11 +46,12 @@ end
 
 local function schedule() core.wake_at(#listeners.step > 0 and -math.huge or select(2, earliest())) end
 
----Calls `fn` when something happens: "step" `fn(t, dt)` after each step, "key" `fn(name)`, or
----"click" `fn(x, y, button)`.
----@param what "step"|"key"|"click"
+---Calls `fn` when something happens: "step" `fn(t, dt)` after each step, "key" `fn(name)`,
+---"click" `fn(x, y, button)`, or "draw" `fn()` before each picture, for `mote.draw`.
+---@param what "step"|"key"|"click"|"draw"
 ---@param fn function
 function hooks.on(what, fn)
+  core.check_not_watching "on"
   table.insert(
     listeners[check_hook(what, "on: the first argument")],
     check.callable(fn, "on: the second argument")
@@ -53,9 +63,21 @@ end
 ---@param period number
 ---@param fn any
 local function start(name, period, fn)
+  core.check_not_watching(name)
   check.callable(fn, name .. ": the second argument")
-  timers[#timers + 1] =
-    { origin = core.clock(), period = period, count = 1, repeats = name == "every", fn = fn }
+  local now, steps = core.clock()
+  timers_made = timers_made + 1
+  timers[#timers + 1] = {
+    origin = now,
+    period = period,
+    count = 1,
+    repeats = name == "every",
+    fn = fn,
+    made = steps,
+    number = timers_made,
+  }
+  local oldest = spent[timers_made - MOST_SPENT]
+  if oldest and oldest.made > 0 then spent[oldest.number] = nil end
   schedule()
 end
 
@@ -90,10 +112,46 @@ function hooks.after_step()
     local timer = timers[index]
     timer.count = timer.count + 1
     if not timer.repeats then
-      table.remove(timers, index)
+      spent[timer.number] = table.remove(timers, index)
       known = known - 1
     end
     timer.fn(now)
+  end
+  schedule()
+end
+
+---The number of a timer's first firing that is still to come.
+---@param timer Timer
+---@return integer
+local function next_count(timer)
+  local now, steps, dt = core.clock()
+  local function is_past(count) return timer.origin + count * timer.period - TOLERANCE * dt <= now end
+  if timer.made == steps or not is_past(1) then return 1 end
+  if not timer.repeats then return 2 end
+  local count = math.max(1, math.floor((now - timer.origin) / timer.period) - 1)
+  while is_past(count) and count < 2 ^ 53 do
+    count = count + 1
+  end
+  return count
+end
+
+---Call when the clock has been set. No past firing is repeated, and no later one is missed.
+function hooks.rewind()
+  local all, _, steps = timers, core.clock()
+  for _, timer in next, spent do
+    all[#all + 1] = timer
+  end
+  table.sort(all, function(a, b) return a.number < b.number end)
+  timers, spent = {}, {}
+  for _, timer in ipairs(all) do
+    if timer.made <= steps then
+      timer.count = next_count(timer)
+      if timer.repeats or timer.count == 1 then
+        timers[#timers + 1] = timer
+      else
+        spent[timer.number] = timer
+      end
+    end
   end
   schedule()
 end

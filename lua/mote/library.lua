@@ -54,16 +54,81 @@ local function sorted_pairs(map)
   return order.pairs(map)
 end
 
+local is_trusted = core.launch().is_trusted
+
+---@param ... any
+local function print_line(...)
+  local words = table.pack(...)
+  for i = 1, words.n do
+    words[i] = tostring(words[i])
+  end
+  core.write(table.concat(words, "\t") .. "\n")
+end
+
+---Coroutines that the time limit can follow.
+---@return table
+local function guarded_coroutines()
+  local guarded = pick(coroutine)
+  function guarded.resume(...) return core.run_coroutine(coroutine.resume, ...) end
+  function guarded.close(...) return core.run_coroutine(coroutine.close, ...) end
+  local function unwrap(thread, succeeded, ...)
+    if succeeded then return ... end
+    if coroutine.status(thread) == "dead" then guarded.close(thread) end
+    error((...), 0)
+  end
+  function guarded.wrap(fn)
+    local thread = coroutine.create(fn)
+    return function(...) return unwrap(thread, guarded.resume(thread, ...)) end
+  end
+  return guarded
+end
+
+---Lua runs a handler with hooks off when the error came from one, so it could not be stopped.
+---@param fn function
+---@param handler any
+---@param ... any
+---@return boolean
+---@return any ...
+local function guarded_xpcall(fn, handler, ...)
+  if type(handler) ~= "function" then return xpcall(fn, handler, ...) end
+  return xpcall(fn, function(why)
+    if core.is_stopping() then return why end
+    return handler(why)
+  end, ...)
+end
+
+---A finalizer runs at no fixed time, and with hooks off.
+---@param value any
+---@param metatable any
+---@return table
+local function guarded_setmetatable(value, metatable)
+  if type(metatable) == "table" and rawget(metatable, "__gc") ~= nil then
+    error("setmetatable: __gc is not available to scenes", 1)
+  end
+  return setmetatable(value, metatable)
+end
+
+---With --trust, the loader of a module on Lua's own paths, which may be written in C.
+---@param name string
+---@return function?
+function library.find_native(name)
+  if not is_trusted then return nil end
+  local path = package.searchpath(name, package.path)
+  if path then return assert(loadfile(path)) end
+  path = package.searchpath(name, package.cpath)
+  return path and assert(package.loadlib(path, "luaopen_" .. name:gsub("%.", "_"))) --[[@as function?]]
+end
+
 ---The scene's table of globals.
 ---@return table
 function library.globals()
   local globals = pick(
     _G,
-    "_VERSION assert collectgarbage error getmetatable ipairs pcall print rawequal rawget rawlen rawset "
-      .. "select setmetatable tonumber tostring type warn xpcall"
+    "_VERSION assert collectgarbage error getmetatable ipairs pcall rawequal rawget rawlen rawset "
+      .. "select tonumber tostring type warn"
   )
   globals._G = globals
-  globals.coroutine, globals.table, globals.utf8 = pick(coroutine), pick(table), pick(utf8)
+  globals.coroutine, globals.table, globals.utf8 = guarded_coroutines(), pick(table), pick(utf8)
   globals.string, globals.math, globals.os =
     pick(string), pick(scene_math), pick(os, "clock date difftime time")
   globals.pairs, globals.next, globals.table.sort =
@@ -71,6 +136,13 @@ function library.globals()
   globals.load = core.export(
     function(chunk, name, _, ...) return load(chunk, name, "t", select("#", ...) > 0 and ... or globals) end
   )
+  globals.print, globals.xpcall, globals.setmetatable =
+    core.export(print_line), guarded_xpcall, core.export(guarded_setmetatable)
+  if is_trusted then
+    for name, value in next, pick(_G, "debug dofile io loadfile os package setmetatable") do
+      globals[name] = value
+    end
+  end
   -- Methods that a scene adds to `string` work on strings, as they do in plain Lua.
   setmetatable(string, { __index = globals.string })
   getmetatable("").__metatable = "string"

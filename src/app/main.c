@@ -1,6 +1,8 @@
 #include "app/headless.h"
 #include "app/interrupt.h"
+#include "app/repl.h"
 #include "app/window.h"
+#include "script/live.h"
 
 #include <inttypes.h>
 
@@ -12,15 +14,31 @@ static void print_stats(const Stats *stats)
             stats->steps, stats->frames, stats->step_seconds, stats->draw_seconds);
 }
 
+static bool print_translation(Scene *scene, Error *error)
+{
+    Bytes source = { 0 };
+    bool is_translated = scene_translate(scene, &source, error);
+    fputs(bytes_text(&source), stdout);
+    ARRAY_FREE(&source);
+    return is_translated;
+}
+
 static bool drive(Session *session, Error *error)
 {
     const Options *options = session->options;
     if (options->command == COMMAND_CHECK) {
         return scene_report_functions(session->scene, error);
     }
+    if (options->command == COMMAND_IMPORT) {
+        return print_translation(session->scene, error);
+    }
     interrupt_install();
-    return (options->headless ? headless_run(session, error) : window_run(session, error)) &&
-           session_finish(session, error);
+    if (options->command == COMMAND_REPL) {
+        repl_run(session);
+    } else if (!(options->headless ? headless_run(session, error) : window_run(session, error))) {
+        return false;
+    }
+    return session_finish(session, error);
 }
 
 static int run_scene(const Options *options)
@@ -29,15 +47,21 @@ static int run_scene(const Options *options)
     Error error;
     int status = STATUS_ERROR;
     if (session_open(&session, options, &error) && drive(&session, &error)) {
-        status = scene_controls(session.scene)->exit_status;
-    } else {
+        status = session_exit_status(&session);
+        error.message[0] = '\0';
+    }
+    session_close(&session);
+    if (error.message[0]) {
         fflush(stdout);
         fprintf(stderr, "%s\n", error.message);
+    }
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_ERROR) {
+        fputs("mote: standard output cannot be written\n", stderr);
+        status = STATUS_ERROR;
     }
     if (options->stats) {
         print_stats(&session.stats);
     }
-    session_close(&session);
     return status;
 }
 

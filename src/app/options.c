@@ -1,7 +1,12 @@
 #include "app/options.h"
 
+#include "app/results/video.h"
+#include "base/file.h"
+
 #include <errno.h>
 #include <stdlib.h>
+
+#define MEGABYTE ((size_t)1 << 20)
 
 typedef struct {
     const char *name;
@@ -91,11 +96,107 @@ static const char *take_eval(Options *options, const char *text)
 
 static const char *take_screenshot(Options *options, const char *text)
 {
-    size_t length = strlen(text);
     options->screenshot = text;
-    return length > 4 && strcasecmp(text + length - 4, ".png") == 0
+    return file_has_ending(text, ".png") ? NULL : "a file name that ends in .png";
+}
+
+static const char *take_video(Options *options, const char *text)
+{
+    options->video = text;
+    return video_accepts(text)
                ? NULL
-               : "a file name that ends in .png";
+               : "a name that ends in .mp4, .webm or .gif, or one like frame%04d.png";
+}
+
+static const char *take_frame_rate(Options *options, const char *text)
+{
+    return read_number(text, &options->frame_rate) && options->frame_rate >= 0.01 &&
+                   options->frame_rate <= 1000
+               ? NULL
+               : "a number from 0.01 to 1000";
+}
+
+/* A forgotten value must not make the scene the output. */
+static const char *take_output(const char **path, const char *text)
+{
+    *path = text;
+    return !*text || file_has_ending(text, ".lua") || file_has_ending(text, ".json") ||
+                   strncmp(text, "--", 2) == 0
+               ? "the name of a file to write"
+               : NULL;
+}
+
+static const char *take_record(Options *options, const char *text)
+{
+    return take_output(&options->record, text);
+}
+
+static const char *take_events(Options *options, const char *text)
+{
+    return take_output(&options->events, text);
+}
+
+static const char *take_save(Options *options, const char *text)
+{
+    return take_output(&options->save, text);
+}
+
+static const char *take_resume(Options *options, const char *text)
+{
+    options->resume = text;
+    return NULL;
+}
+
+static const char *take_every(Options *options, const char *text)
+{
+    return read_whole(text, 1, 0x1p53, &options->record_every) ? NULL : "a whole number, 1 or more";
+}
+
+static const char *take_trust(Options *options, const char *text)
+{
+    (void)text;
+    options->scene.is_trusted = true;
+    return NULL;
+}
+
+static const char *take_particle_limit(Options *options, const char *text)
+{
+    double limit;
+    if (!read_whole(text, 0, 4e9, &limit)) {
+        return "a whole number up to 4e9";
+    }
+    options->scene.particle_limit = (size_t)limit;
+    return NULL;
+}
+
+static const char *take_megabytes(size_t *bytes, const char *text)
+{
+    double megabytes;
+    if (!read_whole(text, 1, 0x1p32, &megabytes)) {
+        return "a whole number of megabytes, 1 or more";
+    }
+    *bytes = (size_t)megabytes * MEGABYTE;
+    return NULL;
+}
+
+static const char *take_memory_limit(Options *options, const char *text)
+{
+    return take_megabytes(&options->scene.memory_limit, text);
+}
+
+static const char *take_history_limit(Options *options, const char *text)
+{
+    return take_megabytes(&options->history_limit, text);
+}
+
+static const char *take_script_timeout(Options *options, const char *text)
+{
+    double seconds;
+    if (!read_number(text, &seconds) || seconds < 0) {
+        return "a number of seconds, or 0 for no limit";
+    }
+    options->script_timeout = seconds > 0 ? seconds : INFINITY;
+    return NULL;
 }
 
 static const char *take_stats(Options *options, const char *text)
@@ -129,7 +230,21 @@ static const Flag FLAGS[] = {
     { "--threads", "N", "use N threads (default: all cores); results do not change", take_threads },
     { "--no-compile", NULL, "run the scene's functions in the Lua interpreter", take_no_compile },
     { "--eval", "CODE", "run CODE as a console line when the run ends (repeatable)", take_eval },
+    { "--record", "FILE.csv", "write the particles at each step; - is standard output",
+      take_record },
+    { "--every", "N", "record only every Nth step", take_every },
+    { "--events", "FILE.csv", "write each firing of an event", take_events },
     { "--screenshot", "FILE.png", "save the last frame", take_screenshot },
+    { "--video", "FILE", "film the run: .mp4, .webm, .gif, or PNGs such as f%04d.png", take_video },
+    { "--fps", "N", "frames in a simulated second (default: 60; a GIF: 50)", take_frame_rate },
+    { "--save", "FILE", "write a snapshot when the run ends", take_save },
+    { "--resume", "FILE", "start from a snapshot", take_resume },
+    { "--trust", NULL, "let the scene use io, os, debug, C modules and any path", take_trust },
+    { "--max-particles", "N", "allow N particles (default: 20 million)", take_particle_limit },
+    { "--max-memory", "MB", "allow Lua this much memory (default: 1024)", take_memory_limit },
+    { "--max-history", "MB", "keep this much for rewinding (default: 256)", take_history_limit },
+    { "--script-timeout", "S", "stop a script call after S seconds (default: 10; 0: never)",
+      take_script_timeout },
     { "--stats", NULL, "end with a line of JSON timings on standard error", take_stats },
     { "--help", NULL, "show this help", take_help },
     { "--version", NULL, "show the version", take_version },
@@ -141,7 +256,10 @@ static const struct {
     const char *usage, *help;
 } COMMANDS[] = {
     { "run", COMMAND_RUN, "[run] SCENE [options]", "run a scene in a window, or headless" },
+    { "repl", COMMAND_REPL, "repl [SCENE] [options]",
+      "the console alone; time moves by mote.step" },
     { "check", COMMAND_CHECK, "check SCENE", "load it, and say which functions are compiled" },
+    { "import", COMMAND_IMPORT, "import FILE.json", "print a Particle Simulator file as a scene" },
 };
 
 void options_print_help(FILE *stream)
@@ -191,9 +309,38 @@ static bool take_flag(Options *options, char ***words, Error *error)
     return !expected || fail(error, "%s needs %s, got \"%s\"", flag->name, expected, value);
 }
 
+static bool check_together(const Options *options, Error *error)
+{
+    if (!options->scene.path && options->command != COMMAND_REPL && !options_open_window(options)) {
+        return fail(error, "no scene was given");
+    }
+    if (!options->scene.path && (options->resume || options->settings.count > 0)) {
+        return fail(error, "%s needs a scene", options->resume ? "--resume" : "--set");
+    }
+    if (options->record_every > 0 && !options->record) {
+        return fail(error, "--every needs --record");
+    }
+    if (options->frame_rate > 0 && !options->video) {
+        return fail(error, "--fps needs --video");
+    }
+    const char *files[] = { options->record, options->events, options->screenshot, options->video,
+                            options->save };
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        for (size_t k = 0; files[i] && k < i; k++) {
+            if (files[k] && strcmp(files[i], files[k]) == 0) {
+                return fail(error, "two outputs cannot both go to \"%s\"", files[i]);
+            }
+        }
+    }
+    return true;
+}
+
 bool options_parse(Options *options, int argc, char **argv, Error *error)
 {
-    *options = (Options){ .scene = { .particle_limit = DEFAULT_PARTICLE_LIMIT },
+    *options = (Options){ .scene = { .particle_limit = DEFAULT_PARTICLE_LIMIT,
+                                     .memory_limit = 1024 * MEGABYTE },
+                          .script_timeout = 10,
+                          .history_limit = 256 * MEGABYTE,
                           .threads = cpu_count(),
                           .last_step = INFINITY,
                           .last_time = INFINITY };
@@ -219,8 +366,12 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
             options->scene.path = *words;
         }
     }
-    bool needs_scene = options->command == COMMAND_RUN || options->command == COMMAND_CHECK;
-    return options->scene.path || !needs_scene || fail(error, "no scene was given");
+    return options->command >= COMMAND_HELP || check_together(options, error);
+}
+
+bool options_open_window(const Options *options)
+{
+    return options->command == COMMAND_RUN && !options->headless;
 }
 
 void options_free(Options *options)

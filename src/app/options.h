@@ -7,7 +7,14 @@
 
 enum { STATUS_DONE, STATUS_ERROR, STATUS_USAGE };
 
-typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_REPL,
+    COMMAND_CHECK,
+    COMMAND_IMPORT,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} Command;
 
 typedef struct {
     Command command;
@@ -19,10 +26,15 @@ typedef struct {
     double last_step; /* INFINITY when not given, as is last_time */
     double last_time;
     ARRAY(const char *) evals;
-    const char *screenshot;
+    double script_timeout;
+    size_t history_limit; /* in bytes */
+    const char *screenshot, *video, *record, *events, *save, *resume;
+    double frame_rate; /* 0 when not given */
+    double record_every;
 } Options;
 
 /* The options refer to `argv`. They are to be freed after a failure too. */
 bool options_parse(Options *options, int argc, char **argv, Error *error);
+bool options_open_window(const Options *options);
 void options_free(Options *options);
 void options_print_help(FILE *stream);

@@ -1,96 +1,197 @@
-#include "app/session.h"
-
+#include "app/live/inside.h"
 #include "base/clock.h"
-#include "view/png.h"
+#include "script/guard.h"
+#include "script/picture.h"
+
+#include <unistd.h>
 
 /* In steps: --time ends after n steps if it is n·dt, however that rounds. */
 #define TIME_TOLERANCE 1e-9
+/* A saved file that ends too early may still be on its way. */
+#define RETRY_SECONDS 0.4
 
-static Scene *load(const Session *session, const Settings *settings, Error *error)
+enum { MOST_HELD_OUTPUT = 1 << 20 };
+
+void session_make_way(Session *session)
 {
-    SceneOptions options = session->options->scene;
-    options.path = session->path;
-    options.pool = session->pool;
-    options.settings = settings;
-    return scene_load(&options, error);
+    input_make_way(session);
+    progress_wipe(&session->inside->results.progress);
+}
+
+void session_print(Session *session, const char *text, size_t size)
+{
+    SessionInside *inside = session->inside;
+    if (inside->is_replaying ||
+        (inside->holds_output && inside->held_output.count < MOST_HELD_OUTPUT &&
+         bytes_add(&inside->held_output, text, size))) {
+        return;
+    }
+    session_make_way(session);
+    fwrite(text, 1, size, stdout);
+    fflush(stdout);
+    if (session->transcript && session->transcript->count < MOST_HELD_OUTPUT) {
+        bytes_add(session->transcript, text, size);
+    }
+}
+
+static void print_for_scene(void *context, const char *text, size_t size)
+{
+    session_print(context, text, size);
+}
+
+static void watch_for_scene(void *context, const char *path)
+{
+    const Session *session = context;
+    if (!session->options->headless) {
+        watch_add(&session->inside->watch, path);
+    }
+}
+
+static bool step_for_scene(void *context, Error *error)
+{
+    Session *session = context;
+    return session->scene ? session_take_step(session, error)
+                          : fail(error, "step: no scene is loaded");
+}
+
+/* What --set says wins over the snapshot. */
+static bool resume(Session *session, Error *error)
+{
+    const Options *options = session->options;
+    if (!rewind_restore(session, options->resume, false, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < options->settings.count; i++) {
+        const Setting *setting = &options->settings.items[i];
+        char line[PARAM_NAME_LENGTH + 96];
+        snprintf(line, sizeof line,
+                 setting->is_integer ? "require'mote'.params['%s'] = %.0f"
+                                     : "require'mote'.params['%s'] = %a",
+                 setting->name, setting->value);
+        if (!scene_evaluate(session->scene, line, error)) {
+            return false;
+        }
+    }
+    uint64_t steps = scene_world(session->scene)->steps;
+    return session_settle(session, error) &&
+           (scene_world(session->scene)->steps == steps ||
+            fail(error, "%s: cannot be resumed with a --set that changes the starting particles",
+                 options->resume));
 }
 
 bool session_open(Session *session, const Options *options, Error *error)
 {
-    *session = (Session){ .options = options, .pool = pool_create(options->threads) };
-    session->path = memory_copy_text(options->scene.path);
-    if (!session->pool || !session->path) {
+    const char *path = options->scene.path;
+    bool opens_gallery = !path && options_open_window(options);
+    bool only_loads = options->command == COMMAND_CHECK || options->command == COMMAND_IMPORT;
+    *session = (Session){ .options = options,
+                          .pool = pool_create(options->threads),
+                          .path = opens_gallery ? NULL : memory_copy_text(path ? path : "console"),
+                          .inside = memory_zeroed(1, sizeof(SessionInside)) };
+    if (!session->pool || !(session->path || opens_gallery) || !session->inside ||
+        !guard_start(options->script_timeout)) {
         return fail_memory(error);
     }
-    session->scene = load(session, &options->settings, error);
-    if (session->scene) {
-        camera_reset(&session->camera, scene_stage(session->scene));
+    bool is_live = options_open_window(options) || options->command == COMMAND_REPL;
+    *session->inside = (SessionInside){
+        .host = { session, print_for_scene, watch_for_scene, requests_add, step_for_scene },
+        .is_blank = !path || options->command == COMMAND_IMPORT,
+        .is_lean = !is_live && !options->resume,
+        .keeps_history = is_live || options->resume,
+        .history.limit = options->history_limit,
+    };
+    if (!only_loads && !results_check(options, error)) {
+        return false;
     }
-    return session->scene != NULL;
+    if (opens_gallery) {
+        return true;
+    }
+    if (!reload_first(session, error)) {
+        bool can_wait =
+            options_open_window(options) && !options->resume && path && access(path, R_OK) == 0;
+        if (can_wait) {
+            session_complain(session, error);
+        }
+        return can_wait;
+    }
+    return only_loads ||
+           (requests_write_files(session, error) && (!options->resume || resume(session, error)) &&
+            results_open(session, error));
 }
 
 void session_close(Session *session)
 {
-    scene_destroy(session->scene);
+    SessionInside *inside = session->inside;
+    if (inside) {
+        Error ignored;
+        input_close(session);
+        keep_unsaved_drawing(session);
+        results_close(session, &ignored);
+        undo_clear(session);
+        history_clear(&inside->history);
+        run_free(&inside->run);
+        watch_free(&inside->watch);
+        ARRAY_FREE(&inside->requests);
+        ARRAY_FREE(&inside->held_output);
+    }
+    guard_stop();
     renderer_destroy(session->renderer);
     canvas_free(&session->canvas);
     pool_destroy(session->pool);
     memory_free(session->path);
+    memory_free(inside);
 }
 
-/* If the script now fails, the old scene stays. */
-static bool reset(Session *session, Error *error)
+bool session_take_step(Session *session, Error *error)
 {
-    Settings params = { 0 };
-    Scene *fresh =
-        scene_read_params(session->scene, &params, error) ? load(session, &params, error) : NULL;
-    ARRAY_FREE(&params);
-    if (!fresh) {
+    SessionInside *inside = session->inside;
+    rewind_before_step(session);
+    if (!inside->is_replaying && !results_before_step(session, error)) {
         return false;
     }
-    scene_controls(fresh)->paused |= scene_controls(session->scene)->paused;
-    scene_destroy(session->scene);
-    session->scene = fresh;
-    session->generation++;
-    return true;
-}
-
-bool session_settle(Session *session, Error *error)
-{
-    Controls *controls = scene_controls(session->scene);
-    if (controls->wants_reset && !controls->wants_quit) {
-        controls->wants_reset = false;
-        return reset(session, error);
-    }
-    return true;
+    double start = clock_seconds();
+    inside->is_stepping = true;
+    bool stepped = scene_step(session->scene, error);
+    inside->is_stepping = false;
+    session->stats.steps++;
+    session->stats.step_seconds += clock_seconds() - start;
+    rewind_after_step(session);
+    return stepped && (inside->is_replaying || (results_after_step(session, error) &&
+                                                requests_write_files(session, error)));
 }
 
 bool session_step(Session *session, Error *error)
 {
-    double start = clock_seconds();
-    bool stepped = scene_step(session->scene, error);
-    session->stats.steps++;
-    session->stats.step_seconds += clock_seconds() - start;
-    return stepped && session_settle(session, error);
+    return session_take_step(session, error) && session_settle(session, error);
+}
+
+static const Controls *controls_of(Session *session)
+{
+    return session->scene ? scene_controls(session->scene) : &session->inside->idle_controls;
 }
 
 bool session_is_over(Session *session)
 {
-    if (!session->scene) {
-        return false;
-    }
-    const World *world = scene_world(session->scene);
-    return scene_controls(session->scene)->wants_quit ||
-           (double)world->steps >= session->options->last_step ||
-           world_time(world) >= session->options->last_time - TIME_TOLERANCE * world->dt;
+    const World *world = session->scene ? scene_world(session->scene) : NULL;
+    return controls_of(session)->wants_quit ||
+           (world &&
+            ((double)world->steps >= session->options->last_step ||
+             world_time(world) >= session->options->last_time - TIME_TOLERANCE * world->dt));
+}
+
+int session_exit_status(Session *session)
+{
+    int status = controls_of(session)->exit_status;
+    bool has_failed =
+        session->options->command == COMMAND_REPL && session->inside->input_has_failed;
+    return status == STATUS_DONE && has_failed ? STATUS_ERROR : status;
 }
 
 bool session_draw(Session *session, int width, int height, double density, Error *error)
 {
-    if (!scene_sync(session->scene, error)) {
-        return false;
-    }
     double start = clock_seconds();
+    Error later;
+    bool prepared = scene_prepare_picture(session->scene, error);
     session->renderer = session->renderer ? session->renderer : renderer_create();
     if (!session->renderer || !canvas_resize(&session->canvas, width, height)) {
         return fail_memory(error);
@@ -101,97 +202,53 @@ bool session_draw(Session *session, int width, int height, double density, Error
     session->camera.height = height;
     camera_track_stage(&session->camera, stage);
     bool drawn = renderer_draw(session->renderer, scene_world(session->scene), stage,
-                               &session->camera, &session->canvas, error);
+                               &session->camera, &session->canvas, prepared ? error : &later);
     session->stats.frames++;
     session->stats.draw_seconds += clock_seconds() - start;
-    return drawn;
+    return prepared && drawn;
 }
 
-/* At the window's size if there was one, and without its interface. */
-static bool save_screenshot(Session *session, const char *path, Error *error)
+bool session_follow_files(Session *session)
 {
-    if (!scene_sync(session->scene, error)) {
+    SessionInside *inside = session->inside;
+    bool is_saved = watch_poll(&inside->watch);
+    if (!is_saved && !(inside->retry_time > 0 && clock_seconds() > inside->retry_time)) {
         return false;
     }
-    const Stage *stage = scene_stage(session->scene);
-    Canvas last = session->canvas;
-    bool drawn = last.pixels ? session_draw(session, last.width, last.height, last.density, error)
-                             : session_draw(session, stage->width, stage->height, 1, error);
-    return drawn && png_save(&session->canvas, path, error);
+    Error error;
+    inside->retry_time = 0;
+    if (reload_scene(session, REQUEST_RELOAD, &error) && requests_write_files(session, &error)) {
+        return true;
+    }
+    if (is_saved && strstr(error.message, "near <eof>")) {
+        inside->retry_time = clock_seconds() + RETRY_SECONDS;
+        return false;
+    }
+    session_complain(session, &error);
+    return true;
+}
+
+bool session_poll(Session *session)
+{
+    bool has_reloaded = session_follow_files(session);
+    return input_run(session, 0) || has_reloaded;
 }
 
 bool session_finish(Session *session, Error *error)
 {
     const Options *options = session->options;
+    input_close(session);
+    if (!session->scene) {
+        return session->inside->idle_controls.wants_quit || !session->path ||
+               fail(error, "%s: was never loaded", session->path);
+    }
+    session->inside->keeps_history = true;
     for (size_t i = 0; i < options->evals.count; i++) {
-        if (!scene_evaluate(session->scene, options->evals.items[i], error) ||
-            !session_settle(session, error)) {
+        if (session_evaluate(session, options->evals.items[i], error) != LINE_DONE) {
             return false;
         }
     }
-    return !options->screenshot || save_screenshot(session, options->screenshot, error);
-}
-
-bool session_poll(Session *session)
-{
-    (void)session;
-    return false;
-}
-
-void session_report(Session *session, const Error *error)
-{
-    fprintf(stderr, "%s\n", error->message);
-    session->problem = (Problem){ .stands = true, .has_paused = true, .error = *error };
-    scene_controls(session->scene)->paused = true;
-}
-
-void session_dismiss(Session *session)
-{
-    session->problem.stands = false;
-}
-
-LineOutcome session_evaluate(Session *session, const char *code, Error *error)
-{
-    return scene_evaluate(session->scene, code, error) && session_settle(session, error)
-               ? LINE_DONE
-               : LINE_FAILED;
-}
-
-size_t session_complete(Session *session, const char *before, Bytes *names)
-{
-    (void)session, (void)before, (void)names;
-    return 0;
-}
-
-void session_open_file(Session *session, const char *path)
-{
-    (void)session, (void)path;
-}
-
-void session_reload(Session *session)
-{
-    session_reset(session);
-}
-
-void session_reset(Session *session)
-{
-    Error error;
-    if (!reset(session, &error)) {
-        session_report(session, &error);
-    }
-}
-
-void session_undo(Session *session)
-{
-    (void)session;
-}
-
-void session_mark_undo(Session *session)
-{
-    (void)session;
-}
-
-void session_note_edit(Session *session)
-{
-    (void)session;
+    return (!options->save || keep_snapshot(session, options->save, error)) &&
+           (!options->screenshot || keep_screenshot(session, options->screenshot, error)) &&
+           results_close(session, error);
 }

@@ -24,10 +24,12 @@ typedef struct {
 
 typedef enum { LINE_DONE, LINE_FAILED, LINE_UNFINISHED } LineOutcome;
 
+typedef struct SessionInside SessionInside;
+
 typedef struct {
     const Options *options;
     Pool *pool;
-    char *path;          /* of the scene's file */
+    char *path;          /* of the scene's file; NULL for a window that was given none */
     Scene *scene;        /* NULL while a window or a console waits for a broken file to be saved */
     uint64_t generation; /* rises when the scene is replaced */
     Problem problem;
@@ -35,10 +37,13 @@ typedef struct {
     uint64_t notices; /* rises with each */
     /* If set, all that the scene and the console print is also added here, for a reader to take. */
     Bytes *transcript;
+    /* If set, it is asked now and then while a console line runs. True stops the line. */
+    bool (*is_interrupted)(void);
     Renderer *renderer; /* made on first use */
     Camera camera;
     Canvas canvas;
     Stats stats;
+    SessionInside *inside;
 } Session;
 
 /* For a window, a broken script is no failure: it leaves no scene, and a standing problem. The
@@ -58,6 +63,8 @@ bool session_draw(Session *session, int width, int height, double density, Error
 
 /* Runs the --eval lines, then writes the files that were asked for. */
 bool session_finish(Session *session, Error *error);
+
+int session_exit_status(Session *session);
 
 /* The longest that a loop may wait between two calls of session_poll. */
 #define SESSION_POLL_SECONDS 0.025
@@ -87,3 +94,25 @@ void session_undo(Session *session);
 void session_mark_undo(Session *session);
 /* Call after the user has changed the scene by hand, so that rewinding keeps the change. */
 void session_note_edit(Session *session);
+/* The same, for work that would be missed: if it is not exported, it goes to a recovery file when
+ * the run ends. session_mark_undo implies it. */
+void session_note_drawing(Session *session);
+
+/* F12 and Ctrl+S. Each writes beside the scene, and names the file in the notice. */
+void session_screenshot(Session *session);
+void session_export(Session *session);
+
+typedef struct {
+    double time;
+    char name[32];
+} TimelineMark;
+
+/* The times that session_seek can go back and forth between. */
+typedef struct {
+    double start, end;
+    const TimelineMark *marks; /* a sample of the firings of events, in order */
+    size_t mark_count;
+} Timeline;
+
+Timeline session_timeline(const Session *session);
+void session_seek(Session *session, double time);

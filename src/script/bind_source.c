@@ -1,28 +1,61 @@
 /* The user's source: loading it, and finding places in it. */
+#include "base/file.h"
 #include "script/bindings.h"
 #include "script/convert.h"
+#include "script/modules.h"
 
-#include <errno.h>
-#include <sys/stat.h>
+enum { LARGEST_SOURCE = 1 << 30 };
 
-static int load_file(lua_State *L)
+static int collect_text(lua_State *L)
+{
+    ARRAY_FREE((Bytes *)lua_touserdata(L, 1));
+    return 0;
+}
+
+static int read_source(lua_State *L)
 {
     const char *path = luaL_checkstring(L, 1);
-    struct stat status;
-    int problem = stat(path, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
-    if (problem) {
+    script_watch(scene_of(L), path);
+    Bytes *text = script_new_owned(L, sizeof *text, 0, "mote.text", collect_text);
+    Error error;
+    if (!file_read(path, text, LARGEST_SOURCE, &error)) {
         lua_pushnil(L);
-        lua_pushfstring(L, "%s: cannot be read: %s", path, strerror(problem));
-        lua_pushboolean(L, true);
-        return 3;
-    }
-    if (luaL_loadfilex(L, path, "t") != LUA_OK) {
-        lua_pushnil(L);
-        lua_insert(L, -2);
+        lua_pushstring(L, error.message);
         return 2;
     }
-    lua_pushvalue(L, 2);
-    lua_setupvalue(L, -2, 1);
+    lua_pushlstring(L, bytes_text(text), text->count);
+    ARRAY_FREE(text);
+    return 1;
+}
+
+static int embedded_sources(lua_State *L)
+{
+    lua_newtable(L);
+    for (const EmbeddedModule *module = EMBEDDED_MODULES; module->name; module++) {
+        lua_pushlstring(L, (const char *)module->source, module->size);
+        lua_setfield(L, -2, module->name);
+    }
+    return 1;
+}
+
+static int is_below(lua_State *L)
+{
+    lua_pushboolean(L, file_is_below(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
+    return 1;
+}
+
+static int use_file(lua_State *L)
+{
+    Scene *scene = scene_of(L);
+    const char *path = luaL_checkstring(L, 1), *slash = strrchr(scene->options.path, '/');
+    const char *folder =
+        slash ? lua_pushlstring(L, scene->options.path, (size_t)(slash - scene->options.path) + 1)
+              : ".";
+    bool is_allowed = scene->options.is_trusted || file_is_below(path, folder);
+    if (is_allowed) {
+        script_watch(scene, path);
+    }
+    lua_pushboolean(L, is_allowed);
     return 1;
 }
 
@@ -49,7 +82,10 @@ static int export_function(lua_State *L)
 }
 
 const luaL_Reg SOURCE_BINDINGS[] = {
-    { "load_file", load_file },
+    { "read_source", read_source },
+    { "embedded_sources", embedded_sources },
+    { "is_below", is_below },
+    { "use_file", use_file },
     { "place", place },
     { "export", export_function },
     { 0 },

@@ -1,6 +1,7 @@
 /* The scene's settings, its clock and its controls. */
 #include "script/bindings.h"
 #include "script/convert.h"
+#include "script/guard.h"
 #include "sim/hash.h"
 
 static int configure_world(lua_State *L)
@@ -28,10 +29,6 @@ static int configure_stage(lua_State *L)
     stage->height = (int)size.y;
     stage->background = (Color){ (float)background.x, (float)background.y, (float)background.z, 1 };
     stage->opens_paused = get_boolean(L, 1, "paused");
-    lua_getfield(L, 1, "view");
-    stage->view = (View){ .center = get_vec3(L, -1, "center"),
-                          .height = get_number(L, -1, "height"),
-                          .y_up = get_boolean(L, -1, "y_up") };
     return 0;
 }
 
@@ -48,6 +45,7 @@ static int step(lua_State *L)
 {
     Scene *scene = scene_of(L);
     const Controls *now = &scene->controls;
+    check_not_watching(L, "step");
     if (scene->loading || scene->stepping || scene->cursor) {
         script_error(L, "step: cannot be called %s; it is for the console and --eval",
                      scene->loading ? "while the scene loads" : "inside a step");
@@ -55,11 +53,21 @@ static int step(lua_State *L)
     lua_Integer wanted = luaL_checkinteger(L, 1), taken = 0;
     uint64_t pauses = now->pauses;
     scene->epoch++;
-    for (; taken < wanted && now->pauses == pauses && !now->wants_quit; taken++) {
-        Error error;
-        if (!scene_step(scene, &error)) {
-            script_raise(L, &error);
-        }
+    const Host *host = scene->options.host;
+    Error error;
+    bool stepped = true;
+    GuardedCall caller = guard_suspend();
+    for (; stepped && taken < wanted && now->pauses == pauses && !now->wants_quit &&
+           !guard_is_interrupted();
+         taken++) {
+        stepped = host ? host->step(host->context, &error) : scene_step(scene, &error);
+    }
+    guard_resume(caller);
+    if (!stepped) {
+        script_raise(L, &error);
+    }
+    if (guard_is_interrupted()) {
+        script_error(L, "interrupted");
     }
     lua_pushinteger(L, taken);
     return 1;
@@ -68,7 +76,7 @@ static int step(lua_State *L)
 static int is_busy(lua_State *L)
 {
     const Scene *scene = scene_of(L);
-    lua_pushboolean(L, scene->world->moving || scene->cursor);
+    lua_pushboolean(L, scene->world->moving || scene->cursor || scene->dispatching);
     return 1;
 }
 
@@ -96,6 +104,7 @@ static int set_speed(lua_State *L)
 
 static int request_reset(lua_State *L)
 {
+    check_not_watching(L, "reset");
     if (scene_of(L)->loading) {
         script_error(L, "reset: cannot be called while the scene loads");
     }

@@ -1,9 +1,11 @@
 #include "script/protect.h"
 
+#include "script/guard.h"
+
 #include <ctype.h>
 #include <stdlib.h>
 
-enum { DEEPEST_FRAME = 200, MOST_CALLERS = 3, STACK_NEEDED = 16 };
+enum { DEEPEST_FRAME = 1000, MOST_CALLERS = 3, STACK_NEEDED = 16 };
 
 static const char ENTRIES_KEY = 0, OWNERS_KEY = 0;
 
@@ -62,6 +64,14 @@ void script_raise(lua_State *L, const Error *error)
     abort();
 }
 
+/* Lua has shortened the path in this message, and the running function has the whole one. */
+static bool is_shortened(lua_State *L, const char *message, lua_Debug *frame)
+{
+    return strncmp(message, "...", 3) == 0 && find_users_frame(L, 0, frame) >= 0 &&
+           frame->source[0] == '@' &&
+           strncmp(message, frame->short_src, strlen(frame->short_src)) == 0;
+}
+
 /* What follows a leading "name:line: ", or NULL. */
 static const char *after_place(const char *message)
 {
@@ -97,7 +107,10 @@ static int locate_error(lua_State *L)
     const char *path = scene_of(L)->options.path;
     const char *message = luaL_tolstring(L, 1, NULL), *rest = after_place(message);
     bool is_ours = rest && strncmp(message, "[mote", 5) == 0;
-    if (is_ours || (!rest && strncmp(message, path, strlen(path)) != 0)) {
+    lua_Debug frame;
+    if (is_shortened(L, message, &frame)) {
+        lua_pushfstring(L, "%s%s", frame.source + 1, message + strlen(frame.short_src));
+    } else if (is_ours || (!rest && strncmp(message, path, strlen(path)) != 0)) {
         script_push_place(L);
         lua_pushfstring(L, "%s: %s", lua_tostring(L, -1), is_ours ? rest : message);
     }
@@ -126,12 +139,14 @@ bool script_protect(Scene *scene, lua_CFunction function, void *context, Error *
     RandomStream *random = scene->random;
     lua_pushcfunction(L, function);
     lua_pushlightuserdata(L, context);
+    guard_enter(scene);
     int status = script_pcall(L, 1, 0);
+    guard_leave();
     if (status == LUA_ERRRUN) {
         fail(error, "%s", lua_tostring(L, -1));
     } else if (status != LUA_OK) {
         fail(error, "%s: %s", scene->options.path,
-             status == LUA_ERRMEM ? "out of memory" : "stack overflow");
+             status == LUA_ERRMEM ? "out of memory (see --max-memory)" : "stack overflow");
     }
     scene->cursor = cursor;
     scene->random = random;
@@ -184,6 +199,14 @@ bool script_call(Scene *scene, Error *error, const char *name, const char *types
     scene->epoch++;
     va_end(call.arguments);
     return succeeded;
+}
+
+void script_watch(Scene *scene, const char *path)
+{
+    const Host *host = scene->options.host;
+    if (host) {
+        host->watch(host->context, path);
+    }
 }
 
 static void push_owners(lua_State *L)

@@ -25,6 +25,9 @@ void script_set_entries(lua_State *L);
 /* Calls one under protection. `types` has a letter for each argument: s, d, i or b. */
 bool script_call(Scene *scene, Error *error, const char *name, const char *types, ...);
 
+/* Has the scene reloaded when this file is saved. Call it before reading the file. */
+void script_watch(Scene *scene, const char *path);
+
 /* Makes zeroed userdata that script_push_owner can find by its address while it lives. */
 void *script_new_owned(lua_State *L, size_t size, int user_values, const char *type,
                        lua_CFunction collect);

@@ -1,0 +1,23 @@
+-- The answers to src/script/live.c. Each takes a string and an occasion. What only a console or an
+-- export needs is loaded on first use, to keep reloads quick.
+local memo = require "mote.live.memo"
+
+local live = {
+  write_memo = memo.write,
+  why_restart = memo.why_restart,
+  needs_load = memo.needs_load,
+  recall = memo.recall,
+  untune = require("mote.params").untune,
+  translate = require("mote.environment").translate,
+  is_unfinished = require("mote.console").is_unfinished,
+}
+
+---@param before string
+---@return string
+function live.complete(before) return require("mote.console.complete").lines(before) end
+
+---@param name string
+---@return string
+function live.export(name) return require("mote.live.export").source(name ~= "" and name or nil) end
+
+return live

@@ -1,0 +1,88 @@
+-- What a group's objects have built up over time. Each keeper saves one kind as plain data, and
+-- gives it to the matching objects of this or a later version of the script.
+local core = require "mote.core"
+local fields = require "mote.fields"
+
+---@class Keeper
+---@field save fun(group: State): table
+---@field load fun(group: State, saved: table, occasion: Occasion)
+
+---@type table<string, Keeper>
+local keepers = {}
+
+---Objects go by their name, or else by their place among the unnamed ones of their kind.
+---@param list (State|function)[]
+---@return table<string, State>
+local function by_key(list)
+  local found, counts = {}, {}
+  for _, each in ipairs(list) do
+    if type(each) == "table" then
+      local name = each.checked.name and "named " .. each.checked.name or each.kind.name
+      counts[name] = (counts[name] or 0) + 1
+      found[name .. " " .. counts[name]] = each
+    end
+  end
+  return found
+end
+
+---@param option string the group's list of such objects
+---@param access fun(object: userdata, numbers?: table): table
+---@return Keeper
+local function numbers_of(option, access)
+  return {
+    save = function(group)
+      local saved = {}
+      for key, each in next, by_key(group.checked[option] or {}) do
+        saved[key] = each.core and access(each.core)
+      end
+      return saved
+    end,
+    load = function(group, saved)
+      for key, each in next, by_key(group.checked[option] or {}) do
+        if each.core and saved[key] then access(each.core, saved[key]) end
+      end
+    end,
+  }
+end
+
+keepers.emitters = numbers_of("emitters", core.emitter_state)
+keepers.walls = numbers_of("deflectors", core.wall_state)
+
+-- The name of an event's column of marks tells its definition, so an edited one starts afresh.
+keepers.events = {
+  save = function(group)
+    local saved = {}
+    for event, field in next, group.marks or {} do
+      saved[core.column_name(group.index, field)] = core.event_state(event.core)
+    end
+    return saved
+  end,
+  load = function(group, saved)
+    for event, field in next, group.marks or {} do
+      local tally = saved[core.column_name(group.index, field)]
+      if tally then core.event_state(event.core, tally) end
+    end
+  end,
+}
+
+-- An edited default reaches the particles that hold the old one, as an assigned default does.
+keepers.defaults = {
+  save = function(group)
+    local saved = {}
+    for name, entry in next, group.defaults and group.defaults.values or {} do
+      saved[name] = type(entry.value) == "number" and entry.value or false
+    end
+    return saved
+  end,
+  load = function(group, saved, occasion)
+    if occasion ~= "reload" then return end
+    local old = {}
+    for name, value in next, saved do
+      old[name] = { value = value or {} }
+    end
+    group.defaults = { values = old }
+    fields.apply_defaults(group)
+  end,
+}
+
+return keepers

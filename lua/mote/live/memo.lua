@@ -1,0 +1,151 @@
+-- Memos: the script's share of a state, as bytes. The particles are the engine's share.
+local core = require "mote.core"
+local errors = require "mote.errors"
+local group = require "mote.group"
+local hooks = require "mote.hooks"
+local keepers = require "mote.live.keepers"
+local object = require "mote.object"
+local order = require "mote.order"
+local params = require "mote.params"
+local plain = require "mote.live.plain"
+local variables = require "mote.live.variables"
+local world = require "mote.world"
+
+local memo = {}
+
+---@alias Occasion "start"|"reset"|"reload"|"rewind"|"snapshot"
+
+---What the load has settled. A scene cannot go on under other values.
+---@type { seed: integer, script_seed: integer, space: string, unnamed: integer }
+local setup
+
+---Puts the particles into the mote.state that the load was given.
+---@type function?
+local finish_inherited
+
+---@param name string
+---@param id integer
+---@return mote.Particle?
+local function find_particle(name, id)
+  local state = object.state(group.by_name[name])
+  return state and core.handle(state.index, id)
+end
+
+---@param occasion Occasion
+---@return string
+local function encode_state(occasion)
+  local bytes, refused = plain.encode(variables.state)
+  if refused and occasion == "snapshot" then
+    errors.raise("save: mote.state%s is not plain data, so it cannot be saved", refused)
+  elseif refused and occasion == "reload" then
+    core.warn(("%s: warning: mote.state%s is not plain data, so it is dropped"):format(core.path, refused))
+  end
+  return bytes
+end
+
+---@param _ string
+---@param occasion Occasion
+---@return string
+function memo.write(_, occasion)
+  local groups = {}
+  for name, proxy in next, group.by_name do
+    groups[name] = {}
+    for kind, keeper in next, keepers do
+      groups[name][kind] = keeper.save(object.state(proxy) --[[@as State]])
+    end
+  end
+  return (
+    plain.encode {
+      setup = setup,
+      params = params.save(),
+      state = encode_state(occasion),
+      random = core.random_state(),
+      groups = groups,
+      selected = occasion == "reload" and variables.selected or nil,
+      mouse = (occasion == "reload" or occasion == "reset") and variables.mouse or nil,
+    }
+  )
+end
+
+---Before the script runs: what it inherits from the scene that it is to replace.
+---@param bytes string
+---@param occasion Occasion
+function memo.inherit(bytes, occasion)
+  local saved = plain.decode(bytes)
+  params.inherit(saved.params, occasion == "rewind" or occasion == "snapshot")
+  if occasion == "snapshot" or saved.setup.seed ~= saved.setup.script_seed then
+    core.force_seed(saved.setup.seed)
+    world.state.kind.apply(world.state)
+  end
+  if occasion ~= "reset" then
+    variables.state, finish_inherited = plain.decode(saved.state)
+  end
+  for key, value in next, saved.mouse or {} do
+    variables.mouse[key] = value
+  end
+end
+
+function memo.note_setup()
+  local options, unnamed = world.state.checked, 0
+  for _, each in ipairs(group.all) do
+    unnamed = unnamed + (each.is_unnamed and 1 or 0)
+  end
+  setup = {
+    seed = core.forced_seed() or options.seed,
+    script_seed = options.seed,
+    space = options.space,
+    unnamed = unnamed,
+  }
+end
+
+---@param bytes string
+---@return string?
+function memo.why_restart(bytes)
+  local old = plain.decode(bytes).setup
+  return old.space ~= setup.space and "the space changed"
+    or old.seed ~= setup.seed and "the seed changed"
+    or old.unnamed ~= setup.unnamed and "the number of unnamed groups changed"
+    or nil
+end
+
+---@param bytes string
+---@param occasion Occasion
+---@return boolean
+function memo.needs_load(bytes, occasion)
+  local saved = plain.decode(bytes)
+  plain.decode(saved.state)
+  return params.would_retune(saved.params) or (occasion == "snapshot" and saved.setup.seed ~= setup.seed)
+end
+
+---After a reload, the params and mote.state are in place already, and the script may have
+---changed them.
+---@param bytes string
+---@param occasion Occasion
+function memo.recall(bytes, occasion)
+  local saved, finish = plain.decode(bytes)
+  finish(find_particle)
+  if occasion == "reload" then
+    variables.selected = saved.selected
+  else
+    params.restore(saved.params)
+    -- In place, since scripts keep it in a local.
+    finish_inherited = select(2, plain.decode(saved.state, variables.state))
+  end
+  if finish_inherited then finish_inherited(find_particle) end
+  finish_inherited = nil
+  core.random_state(saved.random)
+  hooks.rewind()
+  for _, each in ipairs(group.all) do
+    for event in next, each.marks or {} do
+      core.clear_tally(event.core)
+    end
+  end
+  for name, kept in order.pairs(saved.groups) do
+    local state = object.state(group.by_name[name])
+    for kind, keeper in order.pairs(state and keepers or {}) do
+      keeper.load(state, kept[kind] or {}, occasion)
+    end
+  end
+end
+
+return memo

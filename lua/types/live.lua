@@ -1,0 +1,67 @@
+---@meta _
+-- The bindings for reloading, the console, states and limits.
+
+---@class mote.core
+local core = {}
+
+---Why and how this scene is being loaded.
+---@type fun(): { occasion: Occasion, memo: string?, is_blank: boolean, is_trusted: boolean }
+core.launch = nil
+---A file's contents, or nil and a message. Saving that file will reload the scene.
+---@type fun(path: string): string?, string?
+core.read_source = nil
+---Call before reading any other file. False if the sandbox forbids it; else saving it reloads.
+---@type fun(path: string): boolean
+core.use_file = nil
+---Mote's own modules, by name.
+---@type fun(): table<string, string>
+core.embedded_sources = nil
+---Whether a file is in a folder or deeper, once links are followed.
+---@type fun(path: string, folder: string): boolean
+core.is_below = nil
+
+---@type fun(text: string)
+core.write = nil
+---A line for standard error.
+---@type fun(text: string)
+core.warn = nil
+---See src/script/host.h.
+---@type fun(kind: string, path_or_time?: string|number, group?: string)
+core.request = nil
+---Has a checkpoint taken before the next step or seek.
+---@type fun()
+core.note_edit = nil
+---Call before adding particles. In a reload it can give them the ids that they had before.
+---@type fun(group: integer)
+core.plan_id = nil
+
+---Calls `coroutine.resume` or `coroutine.close` so that the time limit can follow.
+---@type fun(action: function, ...): ...
+core.run_coroutine = nil
+---Whether the running script is being stopped.
+---@type fun(): boolean
+core.is_stopping = nil
+
+-- These four set what they are given, and return all.
+
+---@type fun(emitter: userdata, numbers?: table): table
+core.emitter_state = nil
+---@type fun(wall: userdata, numbers?: table): table
+core.wall_state = nil
+---@type fun(event: userdata, numbers?: table): table
+core.event_state = nil
+---@type fun(numbers?: table): table
+core.random_state = nil
+
+---The seed that overrides the scene's.
+---@type fun(): integer?
+core.forced_seed = nil
+---@type fun(seed: integer)
+core.force_seed = nil
+---@type fun(group: integer, own_field: integer): string
+core.column_name = nil
+---Also of a dead particle.
+---@type fun(group: integer, id: integer): mote.Particle
+core.handle = nil
+
+return core

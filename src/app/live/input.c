@@ -1,0 +1,209 @@
+/* The console: its evaluator, and its two fronts on standard input. */
+#include "app/interrupt.h"
+#include "app/live/inside.h"
+#include "app/live/terminal.h"
+#include "base/clock.h"
+#include "script/guard.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <unistd.h>
+
+/* A flood of piped lines still leaves the window time to draw. */
+#define LONGEST_TURN 0.02
+
+struct Input {
+    Terminal *terminal; /* NULL for a pipe or a file */
+    Bytes unread;
+    size_t start, scanned; /* in `unread`: of the present entry, and of its next line */
+    bool is_drained, has_ended;
+};
+
+/* While there is no scene an empty one stands in, so that one can still reload or quit. */
+static Scene *borrow_scene(Session *session, Error *error)
+{
+    SceneOptions options = { .path = session->path ? session->path : "console",
+                             .is_blank = true,
+                             .pool = session->pool,
+                             .memory_limit = session->options->scene.memory_limit,
+                             .host = &session->inside->host };
+    return session->scene ? session->scene : scene_load(&options, error);
+}
+
+static void return_scene(Session *session, Scene *scene)
+{
+    if (scene && scene != session->scene) {
+        session->inside->idle_controls = *scene_controls(scene);
+        scene_destroy(scene);
+    }
+}
+
+LineOutcome session_evaluate(Session *session, const char *code, Error *error)
+{
+    SessionInside *inside = session->inside;
+    Scene *scene = borrow_scene(session, error);
+    if (!scene || scene_is_unfinished(scene, code)) {
+        bool has_scene = scene != NULL;
+        if (has_scene) {
+            scene_evaluate(scene, code, error); /* for the message */
+        }
+        return_scene(session, scene);
+        return has_scene ? LINE_UNFINISHED : LINE_FAILED;
+    }
+    guard_begin_line(session->is_interrupted);
+    inside->may_be_edited = true;
+    bool is_done = scene_evaluate(scene, code, error);
+    inside->may_be_edited = true;
+    return_scene(session, scene);
+    Error later;
+    is_done &= session_settle(session, is_done ? error : &later);
+    /* A mistake in a table that was changed in place belongs to this line, not to the next step. */
+    is_done = is_done && (!session->scene || scene_sync(session->scene, error));
+    guard_end_line();
+    fflush(stdout);
+    return is_done ? LINE_DONE : LINE_FAILED;
+}
+
+size_t session_complete(Session *session, const char *before, Bytes *names)
+{
+    Error ignored;
+    Bytes lines = { 0 };
+    Scene *scene = borrow_scene(session, &ignored);
+    size_t length = 0;
+    if (scene && scene_complete(scene, before, &lines, &ignored) && lines.count > 0) {
+        length = strcspn(lines.items, "\n");
+        bytes_add_text(names, lines.items + length + 1);
+    }
+    return_scene(session, scene);
+    ARRAY_FREE(&lines);
+    return length;
+}
+
+/* False if the entry goes on in the next line. */
+static bool run_entry(Session *session, const char *code, bool is_last)
+{
+    Error error;
+    LineOutcome outcome = session_evaluate(session, code, &error);
+    if (outcome == LINE_FAILED || (outcome == LINE_UNFINISHED && is_last)) {
+        fprintf(stderr, "%s\n", error.message);
+        session->inside->input_has_failed |= !session->inside->input->terminal;
+    }
+    return outcome != LINE_UNFINISHED || is_last;
+}
+
+static bool run_terminal(Session *session, Input *input, double seconds)
+{
+    const char *text = "";
+    TerminalWish wish = terminal_wait(input->terminal, seconds, &text);
+    if (wish == TERMINAL_ENTRY) {
+        bool is_finished = run_entry(session, text, false);
+        /* A run that is over shows no further prompt. */
+        if (!session_is_over(session)) {
+            terminal_answer_entry(input->terminal, is_finished);
+        }
+    } else if (wish == TERMINAL_COMPLETE) {
+        Bytes names = { 0 };
+        size_t length = session_complete(session, text, &names);
+        terminal_answer_completion(input->terminal, length, &names);
+        ARRAY_FREE(&names);
+    }
+    input->has_ended = wish == TERMINAL_END;
+    return wish == TERMINAL_ENTRY;
+}
+
+static void read_more(Input *input, double seconds)
+{
+    struct pollfd source = { STDIN_FILENO, POLLIN, 0 };
+    if (poll(&source, 1, (int)(1000 * seconds)) <= 0) {
+        return;
+    }
+    if (input->start > 0) {
+        input->unread.count -= input->start;
+        input->scanned -= input->start;
+        memmove(input->unread.items, input->unread.items + input->start, input->unread.count + 1);
+        input->start = 0;
+    }
+    char chunk[16384];
+    ssize_t size = read(STDIN_FILENO, chunk, sizeof chunk);
+    input->is_drained = size > 0 ? !bytes_add(&input->unread, chunk, (size_t)size)
+                                 : size == 0 || (errno != EINTR && errno != EAGAIN);
+}
+
+/* False if no whole line has come. */
+static bool run_next_line(Session *session, Input *input)
+{
+    char *text = input->unread.items;
+    size_t left = input->unread.count - input->scanned;
+    char *end = left > 0 ? memchr(text + input->scanned, '\n', left) : NULL;
+    bool is_last = !end && input->is_drained;
+    input->has_ended = is_last;
+    if (!end && !(is_last && input->start < input->unread.count)) {
+        return false;
+    }
+    size_t stop = end ? (size_t)(end - text) : input->unread.count;
+    input->scanned = stop + !is_last;
+    text[stop] = '\0';
+    if (input->start + strlen(text + input->start) < stop) {
+        fputs("console: the line has a zero byte in it\n", stderr);
+        session->inside->input_has_failed = true;
+        input->start = input->scanned;
+    } else if (run_entry(session, text + input->start, is_last)) {
+        input->start = input->scanned;
+    } else {
+        text[stop] = '\n';
+    }
+    return true;
+}
+
+static bool run_pipe(Session *session, Input *input, double seconds)
+{
+    double deadline = clock_seconds() + LONGEST_TURN;
+    bool has_run = run_next_line(session, input);
+    if (!has_run && !input->is_drained) {
+        read_more(input, seconds);
+    }
+    while (!input->has_ended && clock_seconds() < deadline && !session_is_over(session) &&
+           !interrupt_is_pending() && run_next_line(session, input)) {
+        has_run = true;
+    }
+    return has_run;
+}
+
+bool input_run(Session *session, double seconds)
+{
+    Input *input = session->inside->input;
+    if (!input && (input = session->inside->input = memory_zeroed(1, sizeof *input)) &&
+        isatty(STDIN_FILENO)) {
+        input->terminal = terminal_open(session->options->command == COMMAND_RUN);
+        input->has_ended = !input->terminal;
+    }
+    if (!input || input->has_ended || session_is_over(session)) {
+        return false;
+    }
+    return input->terminal ? run_terminal(session, input, seconds)
+                           : run_pipe(session, input, seconds);
+}
+
+bool input_has_ended(const Session *session)
+{
+    return !session->inside->input || session->inside->input->has_ended;
+}
+
+void input_make_way(Session *session)
+{
+    Input *input = session->inside->input;
+    if (input && input->terminal) {
+        terminal_make_way(input->terminal);
+    }
+}
+
+void input_close(Session *session)
+{
+    Input *input = session->inside->input;
+    if (input) {
+        terminal_close(input->terminal);
+        ARRAY_FREE(&input->unread);
+        memory_free(input);
+        session->inside->input = NULL;
+    }
+}

@@ -1,0 +1,114 @@
+/* The inside of a session, for the files that make it up. */
+#pragma once
+
+#include "app/live/history.h"
+#include "app/live/watch.h"
+#include "app/results/results.h"
+#include "script/live.h"
+
+/* One load of the script. */
+typedef struct {
+    Scene *scene;
+    Origin origin;
+    uint64_t version; /* of the files */
+    double speed;     /* as the load left it */
+} Run;
+
+/* A run that was replaced, or else a state of the present one. */
+typedef struct {
+    Run run;
+    State state;
+    size_t weight;
+} Undo;
+
+typedef struct Input Input;
+
+struct SessionInside {
+    Host host;
+    Run run;
+    bool is_blank;
+    /* A headless run seldom goes back, so it keeps no origin and no first checkpoint. If they are
+     * needed after all, the first load is repeated. */
+    bool is_lean;
+
+    FileWatch watch;
+    double retry_time; /* for a file that may be half written; 0 if there is none */
+    double last_retune;
+    ARRAY(Request) requests;
+    bool is_loading, is_stepping, is_writing, is_replaying;
+    bool holds_output; /* until it is known whether this load counts */
+    Bytes held_output;
+
+    RunHistory history;
+    bool keeps_history;
+    bool may_be_edited;
+    uint64_t known_edits;
+    ARRAY(Undo) undos;
+    bool has_unsaved_drawing;
+    Bytes export_path; /* of Ctrl+S */
+
+    Input *input;
+    bool input_has_failed;
+    Controls idle_controls; /* for console lines while there is no scene */
+    Results results;
+};
+
+/* session.c */
+bool session_take_step(Session *session, Error *error);
+/* Reloads if a file was saved. */
+bool session_follow_files(Session *session);
+/* Call before writing to standard output or error, which a prompt or a progress bar may share. */
+void session_make_way(Session *session);
+void session_print(Session *session, const char *text, size_t size);
+
+/* problem.c */
+void session_announce(Session *session, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+/* As session_report, but the scene is not to blame and runs on. */
+void session_complain(Session *session, const Error *error);
+
+/* reload.c. When any of these fails, the present scene is as it was. */
+bool run_load(Session *session, Run *run, SceneOptions wishes, Error *error);
+void run_free(Run *run);
+/* Makes it the present run, and gives the former one back in its place. */
+void run_swap(Session *session, Run *run);
+/* Gives a run the particles and the clock of another, or with `copies` a copy of them. */
+bool run_carry(Run *from, Run *to, const Bytes *memo, bool copies, Error *error);
+bool run_would_lose_particles(const Run *from, const Run *to);
+bool reload_first(Session *session, Error *error);
+bool reload_scene(Session *session, RequestKind kind, Error *error);
+bool reload_afresh(Session *session, Error *error);
+
+/* rewind.c */
+bool rewind_capture(Session *session, State *state, Occasion occasion, Error *error);
+/* Uses the state up. */
+bool rewind_apply(Session *session, State *state, Occasion occasion, Error *error);
+bool rewind_stop_being_lean(Session *session, Error *error);
+void rewind_before_step(Session *session);
+void rewind_after_step(Session *session);
+/* Call when the present has changed in a way that earlier checkpoints do not lead to. */
+void rewind_start_anew(Session *session);
+bool rewind_seek(Session *session, double time, Error *error);
+bool rewind_restore(Session *session, const char *path, bool can_undo, Error *error);
+
+/* undo.c. These two take over what they are given. */
+void undo_push_run(Session *session, Run *run);
+void undo_push_state(Session *session, State *state);
+bool undo_pop(Session *session, Error *error);
+void undo_clear(Session *session);
+
+/* requests.c */
+bool requests_add(void *session, const Request *request, Error *error);
+bool requests_write_files(Session *session, Error *error);
+
+/* input.c. Runs the lines that have come on standard input, waiting this long for the first. */
+bool input_run(Session *session, double seconds);
+bool input_has_ended(const Session *session);
+void input_make_way(Session *session);
+void input_close(Session *session);
+
+/* results/keepsakes.c */
+bool keep_snapshot(Session *session, const char *path, Error *error);
+bool keep_screenshot(Session *session, const char *path, Error *error);
+bool keep_export(Session *session, const char *path, const char *group, Error *error);
+void keep_unsaved_drawing(Session *session);

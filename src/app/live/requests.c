@@ -1,0 +1,163 @@
+/* What scripts ask of the session, and the same things asked by keys and buttons. */
+#include "app/live/inside.h"
+
+/* Scripts that ask for something each time they are loaded or stepped must still come to rest. */
+enum { MOST_REQUESTS = 10000 };
+
+static bool write_file(Session *session, const Request *request, Error *error)
+{
+    Error cause;
+    bool is_written = request->kind == REQUEST_SAVE ? keep_snapshot(session, request->path, &cause)
+                      : request->kind == REQUEST_SCREENSHOT
+                          ? keep_screenshot(session, request->path, &cause)
+                          : keep_export(session, request->path, request->group, &cause);
+    bool has_place =
+        !is_written && strncmp(cause.message, request->path, strlen(request->path)) != 0;
+    return is_written || (has_place ? fail(error, "%s", cause.message)
+                                    : fail(error, "%s: %s", request->place, cause.message));
+}
+
+bool requests_add(void *context, const Request *request, Error *error)
+{
+    Session *session = context;
+    SessionInside *inside = session->inside;
+    size_t count = inside->requests.count;
+    bool is_repeat = count > 0 && request->kind <= REQUEST_RETUNE &&
+                     inside->requests.items[count - 1].kind == request->kind;
+    if (inside->is_replaying || is_repeat) {
+        return true;
+    }
+    if (!session->scene && !inside->is_loading && request->kind != REQUEST_RELOAD) {
+        return fail(error, "%s: no scene is loaded", request->place);
+    }
+    if (request->kind >= REQUEST_SAVE && !inside->is_loading && !inside->is_stepping &&
+        !inside->is_writing) {
+        inside->is_writing = true;
+        bool is_written = write_file(session, request, error);
+        inside->is_writing = false;
+        return is_written;
+    }
+    if (count == MOST_REQUESTS) {
+        return fail(error, "%s: too many reloads, seeks or files are waiting", request->place);
+    }
+    return ARRAY_PUSH(&inside->requests, *request) || fail_memory(error);
+}
+
+static Request take(SessionInside *inside, size_t at)
+{
+    Request *items = inside->requests.items, request = items[at];
+    memmove(items + at, items + at + 1, (--inside->requests.count - at) * sizeof *items);
+    return request;
+}
+
+bool requests_write_files(Session *session, Error *error)
+{
+    SessionInside *inside = session->inside;
+    bool are_written = true;
+    /* What a draw hook asks for meanwhile waits for the next time. */
+    for (size_t left = inside->requests.count, at = 0; left > 0; left--) {
+        if (inside->requests.items[at].kind < REQUEST_SAVE) {
+            at++;
+            continue;
+        }
+        Request request = take(inside, at);
+        inside->is_writing = true;
+        are_written = are_written && write_file(session, &request, error);
+        inside->is_writing = false;
+    }
+    return are_written;
+}
+
+static bool grant(Session *session, const Request *request, Error *error)
+{
+    switch (request->kind) {
+    case REQUEST_UNDO:
+        return undo_pop(session, error);
+    case REQUEST_SEEK:
+        return rewind_seek(session, request->time, error);
+    case REQUEST_RESTORE:
+        return rewind_restore(session, request->path, true, error);
+    case REQUEST_RELOAD:
+    case REQUEST_RETUNE:
+        return reload_scene(session, request->kind, error);
+    default:
+        return write_file(session, request, error);
+    }
+}
+
+bool session_settle(Session *session, Error *error)
+{
+    SessionInside *inside = session->inside;
+    bool is_granted = requests_write_files(session, error);
+    for (size_t left = inside->requests.count; left > 0 && inside->requests.count > 0; left--) {
+        Request request = take(inside, 0);
+        bool has_quit = session->scene && scene_controls(session->scene)->wants_quit;
+        is_granted =
+            is_granted &&
+            (has_quit || (grant(session, &request, error) && requests_write_files(session, error)));
+    }
+    Controls *controls = session->scene ? scene_controls(session->scene) : NULL;
+    if (controls && controls->wants_reset && !controls->wants_quit) {
+        controls->wants_reset = false;
+        return is_granted && reload_afresh(session, error) && requests_write_files(session, error);
+    }
+    return is_granted;
+}
+
+static void conclude(Session *session, bool succeeded, Error *error)
+{
+    if (!succeeded || !requests_write_files(session, error)) {
+        session_complain(session, error);
+    }
+}
+
+void session_reload(Session *session)
+{
+    Error error;
+    conclude(session, reload_scene(session, REQUEST_RELOAD, &error), &error);
+}
+
+void session_reset(Session *session)
+{
+    Error error;
+    conclude(session, reload_afresh(session, &error), &error);
+}
+
+void session_undo(Session *session)
+{
+    Error error;
+    conclude(session, undo_pop(session, &error), &error);
+}
+
+/* If the new file fails, the old scene runs on, and it is still the one that is watched. */
+void session_open_file(Session *session, const char *path)
+{
+    SessionInside *inside = session->inside;
+    char *former_path = session->path;
+    FileWatch former_watch = inside->watch;
+    Run former = inside->run;
+    bool was_blank = inside->is_blank;
+    Error error;
+    keep_unsaved_drawing(session);
+    session->path = memory_copy_text(path);
+    session->scene = NULL;
+    inside->watch = (FileWatch){ 0 };
+    inside->run = (Run){ 0 };
+    inside->is_blank = false;
+    bool is_open = session->path ? reload_first(session, &error) : fail_memory(&error);
+    if (is_open || (!former.scene && session->path)) {
+        undo_clear(session);
+        run_free(&former);
+        watch_free(&former_watch);
+        memory_free(former_path);
+    } else {
+        watch_free(&inside->watch);
+        memory_free(session->path);
+        session->path = former_path;
+        session->scene = former.scene;
+        inside->watch = former_watch;
+        inside->run = former;
+        inside->is_blank = was_blank;
+    }
+    conclude(session, is_open, &error);
+}

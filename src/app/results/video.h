@@ -1,0 +1,29 @@
+/* Frames as a film, through the ffmpeg program, or as numbered PNG files. */
+#pragma once
+
+#include "base/error.h"
+#include "view/canvas.h"
+
+#include <sys/types.h>
+
+/* All zeros is a closed one. */
+typedef struct {
+    const char *path;
+    double frame_rate;
+    int width, height;
+    uint64_t frames;
+    pid_t encoder;
+    int channel;
+    char scratch[512]; /* a folder, for a GIF's two passes */
+} Video;
+
+bool video_accepts(const char *path);
+/* Whether the program that it needs is there. */
+bool video_check(const char *path, Error *error);
+
+/* A frame rate of 0 stands for the format's default. */
+bool video_open(Video *video, const char *path, double frame_rate, int width, int height,
+                Error *error);
+/* The canvas has the video's size. */
+bool video_add(Video *video, const Canvas *canvas, Error *error);
+bool video_close(Video *video, Error *error);

@@ -1,0 +1,247 @@
+#include "script/guard.h"
+
+#include "base/clock.h"
+#include "script/bindings.h"
+#include "script/protect.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define TICK_SECONDS 0.05
+#define LEAST_GRACE 5.0 /* seconds that a call into C may still take once its time is up */
+
+/* Our own Lua gets this many instructions to return to the user's, so its tables stay whole. */
+enum { LENIENCE = 1000000, STOP_SIGNAL = SIGURG };
+
+static struct {
+    pthread_t main, watchdog;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+    bool is_watching;
+    double limit;
+    int depth, spared;
+    lua_State *_Atomic running; /* the coroutine; NULL outside a call */
+    _Atomic double deadline;
+    _Atomic uint64_t calls; /* rises with each outermost one */
+    _Atomic uint64_t doomed_call;
+    atomic_bool interruptible, interrupted, is_poll_due;
+    bool (*poll)(void);
+} guard = { .lock = PTHREAD_MUTEX_INITIALIZER,
+            .wake = PTHREAD_COND_INITIALIZER,
+            .limit = INFINITY,
+            .calls = 1 };
+
+static bool is_stopping(void)
+{
+    return guard.doomed_call == guard.calls;
+}
+
+static void stop_script(lua_State *L, lua_Debug *frame)
+{
+    if (!is_stopping()) {
+        guard_is_interrupted();
+        lua_sethook(L, NULL, 0, 0);
+        return;
+    }
+    if (lua_getinfo(L, "S", frame) && strncmp(frame->source, "=[", 2) == 0 &&
+        guard.spared++ < LENIENCE) {
+        return;
+    }
+    if (guard.interrupted) {
+        script_error(L, "interrupted");
+    }
+    script_error(L, "stopped after running for %g s (an endless loop? see --script-timeout)",
+                 guard.limit);
+}
+
+static void hook_if_due(int signal_number)
+{
+    (void)signal_number;
+    lua_State *L = guard.running;
+    if (L && (is_stopping() || (guard.is_poll_due && guard.poll))) {
+        /* NOLINTNEXTLINE(bugprone-signal-handler): Lua documents this one as safe here. */
+        lua_sethook(L, stop_script, LUA_MASKCOUNT, 1);
+    }
+}
+
+static _Noreturn void give_up(void)
+{
+    fprintf(stderr, "mote: a script is stuck where it cannot be stopped, such as in a string "
+                    "pattern (see --script-timeout)\n");
+    _exit(1);
+}
+
+/* An interrupt gives a call one more tick, so that a healthy step is not cut in half. */
+static void *watch(void *unused)
+{
+    uint64_t seen = 0;
+    double doomed_at = 0;
+    pthread_mutex_lock(&guard.lock);
+    while (guard.is_watching) {
+        struct timespec until = clock_deadline(TICK_SECONDS);
+        pthread_cond_timedwait(&guard.wake, &guard.lock, &until);
+        uint64_t call = guard.calls;
+        double now = clock_seconds();
+        if (guard.running && (now > guard.deadline || call == seen)) {
+            doomed_at = guard.doomed_call == call ? doomed_at : now;
+            if (now > guard.deadline && now - doomed_at > fmax(LEAST_GRACE, guard.limit)) {
+                give_up();
+            }
+            guard.doomed_call = call;
+            pthread_kill(guard.main, STOP_SIGNAL);
+        }
+        if (guard.interruptible && !guard.interrupted) {
+            guard.is_poll_due = true;
+            pthread_kill(guard.main, STOP_SIGNAL);
+        }
+        seen = guard.interrupted ? call : 0;
+    }
+    pthread_mutex_unlock(&guard.lock);
+    return unused;
+}
+
+bool guard_start(double seconds)
+{
+    struct sigaction action = { .sa_handler = hook_if_due, .sa_flags = SA_RESTART };
+    sigaction(STOP_SIGNAL, &action, NULL);
+    guard.main = pthread_self();
+    guard.limit = seconds;
+    guard.is_watching = true;
+    if (pthread_create(&guard.watchdog, NULL, watch, NULL) != 0) {
+        guard.is_watching = false;
+    }
+    return guard.is_watching;
+}
+
+void guard_stop(void)
+{
+    pthread_mutex_lock(&guard.lock);
+    bool was_watching = guard.is_watching;
+    guard.is_watching = false;
+    pthread_cond_signal(&guard.wake);
+    pthread_mutex_unlock(&guard.lock);
+    if (was_watching) {
+        pthread_join(guard.watchdog, NULL);
+    }
+}
+
+void guard_begin_line(bool (*poll)(void))
+{
+    guard.poll = poll;
+    guard.interrupted = guard.is_poll_due = false;
+    guard.interruptible = true;
+}
+
+void guard_end_line(void)
+{
+    guard.interruptible = false;
+    guard.interrupted = false;
+    guard.poll = NULL;
+}
+
+bool guard_interrupt(void)
+{
+    return guard.interruptible && !atomic_exchange(&guard.interrupted, true);
+}
+
+bool guard_is_interrupted(void)
+{
+    if (guard.poll && atomic_exchange(&guard.is_poll_due, false) && guard.poll()) {
+        guard_interrupt();
+    }
+    return guard.interrupted;
+}
+
+static void begin_call(lua_State *L, double seconds)
+{
+    guard.deadline = clock_seconds() + seconds;
+    guard.calls++;
+    guard.spared = 0;
+    guard.running = L;
+}
+
+void guard_enter(Scene *scene)
+{
+    if (guard.depth++ == 0) {
+        begin_call(scene->L, guard.limit);
+    }
+}
+
+void guard_leave(void)
+{
+    if (--guard.depth == 0) {
+        guard.running = NULL;
+    }
+}
+
+GuardedCall guard_suspend(void)
+{
+    GuardedCall call = { guard.depth, guard.deadline - clock_seconds(), guard.running };
+    guard.running = NULL;
+    guard.depth = 0;
+    return call;
+}
+
+void guard_resume(GuardedCall call)
+{
+    guard.depth = call.depth;
+    begin_call(call.thread, call.remaining);
+    if (guard.interrupted || call.remaining < 0) {
+        guard.doomed_call = guard.calls;
+        hook_if_due(0);
+    }
+}
+
+/* Calls argument 1, which runs the coroutine in argument 2, so that the hook can follow. */
+static int run_coroutine(lua_State *L)
+{
+    lua_State *outer = guard.running;
+    guard.running = lua_isthread(L, 2) ? lua_tothread(L, 2) : outer;
+    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    guard.running = outer;
+    hook_if_due(0);
+    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+static int stopping(lua_State *L)
+{
+    lua_pushboolean(L, is_stopping());
+    return 1;
+}
+
+static void *allocate(void *context, void *memory, size_t old_size, size_t size)
+{
+    Scene *scene = context;
+    size_t others = scene->lua_bytes - (memory ? old_size : 0);
+    if (size == 0) {
+        free(memory);
+        scene->lua_bytes = others;
+        return NULL;
+    }
+    size_t limit = scene->options.memory_limit;
+    bool grows = !memory || size > old_size;
+    if (grows && size > limit - size_min(others, limit)) {
+        return NULL;
+    }
+    void *moved = realloc(memory, size);
+    scene->lua_bytes = moved ? others + size : scene->lua_bytes;
+    return moved;
+}
+
+void guard_limit_memory(Scene *scene)
+{
+    if (scene->options.memory_limit > 0) {
+        scene->lua_bytes =
+            (size_t)lua_gc(scene->L, LUA_GCCOUNT) * 1024 + (size_t)lua_gc(scene->L, LUA_GCCOUNTB);
+        lua_setallocf(scene->L, allocate, scene);
+    }
+}
+
+const luaL_Reg GUARD_BINDINGS[] = {
+    { "run_coroutine", run_coroutine },
+    { "is_stopping", stopping },
+    { 0 },
+};

@@ -1,0 +1,29 @@
+/* Working on a scene while it runs. lua/mote/live.lua has the other half of each function.
+ *
+ * A memo is the script's share of a state: params, mote.state, the clocks of emitters and so on. */
+#pragma once
+
+#include "base/bytes.h"
+#include "script/scene.h"
+
+/* These append the answer. */
+bool scene_write_memo(Scene *scene, Occasion occasion, Bytes *memo, Error *error);
+/* Why this scene cannot go on from where the memo's stopped; nothing if it can. */
+bool scene_why_restart(Scene *scene, const Bytes *memo, Bytes *why, Error *error);
+/* The last word of `before`, then the names that could replace it, each followed by a newline. */
+bool scene_complete(Scene *scene, const char *before, Bytes *lines, Error *error);
+/* The scene, or one group if a name is given, as Lua. */
+bool scene_export(Scene *scene, const char *group, Bytes *source, Error *error);
+/* The Lua for the Particle Simulator file at the path of a blank scene. */
+bool scene_translate(Scene *scene, Bytes *source, Error *error);
+
+/* Fails if the memo is malformed. It needs a load if it has other values for what the load read. */
+bool scene_check_memo(Scene *scene, Occasion occasion, const Bytes *memo, bool *needs_load,
+                      Error *error);
+/* Call once the particles that go with the memo are in the world. */
+bool scene_recall(Scene *scene, Occasion occasion, const Bytes *memo, Error *error);
+/* Gives the params that the load read their values of that time. */
+void scene_untune(Scene *scene);
+
+/* Whether console input is the start of something longer. */
+bool scene_is_unfinished(Scene *scene, const char *code);

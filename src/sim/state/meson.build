@@ -1,0 +1,1 @@
+sim_sources += files('origin.c', 'snapshot.c', 'state.c')

@@ -1,0 +1,187 @@
+#include "sim/state/origin.h"
+
+enum { MOST_ADJACENT = 3 };
+
+/* A sum, so that neither the order of groups nor an empty one counts. */
+static uint64_t digest_motion(const Group *group)
+{
+    const Store *store = &group->store;
+    uint64_t digest = 0;
+    for (Field field = FIELD_X; field <= FIELD_VZ; field++) {
+        const double *values = store->columns.items[field].values;
+        uint64_t key = random_key_of_text(field, group->name);
+        for (size_t slot = 0; values && slot < store->count; slot++) {
+            digest += random_bits(key ^ double_bits(values[slot] + 0.0), slot);
+        }
+    }
+    return digest;
+}
+
+static uint64_t digest_links(const Group *group)
+{
+    uint64_t digest = 0, key = random_key_of_text(0, group->name);
+    for (size_t i = 0; i < group->links.list.count; i++) {
+        size_t from, to;
+        if (links_ends(&group->links.list.items[i], &group->store, &from, &to)) {
+            digest += random_bits(random_bits(key, from), to);
+        }
+    }
+    return digest;
+}
+
+bool origin_capture(Origin *origin, const World *world)
+{
+    *origin = (Origin){ 0 };
+    for (size_t i = 0; i < world->groups.count; i++) {
+        origin->motion += digest_motion(world->groups.items[i]);
+        origin->links += digest_links(world->groups.items[i]);
+    }
+    return state_capture(&origin->state, world, field_bit(FIELD_VZ + 1) - 1);
+}
+
+void origin_free(Origin *origin)
+{
+    state_free(&origin->state);
+}
+
+static bool same_count(const Store *a, const Store *b)
+{
+    return a->count == b->count &&
+           memcmp(a->live, b->live, store_blocks(a) * sizeof(LaneMask)) == 0;
+}
+
+static bool same_ids(const Store *a, const Store *b)
+{
+    return a->count == b->count &&
+           memcmp(a->columns.items[FIELD_ID].values, b->columns.items[FIELD_ID].values,
+                  a->count * sizeof(double)) == 0;
+}
+
+static bool each_has_match(const State *state, const State *other,
+                           bool (*same)(const Store *, const Store *))
+{
+    for (size_t i = 0; i < state->groups.count; i++) {
+        const GroupState *group = &state->groups.items[i];
+        const GroupState *match = state_find_group(other, group->name);
+        if (group->store.count > 0 && !(match && same(&group->store, &match->store))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool origin_has_same_ids(const Origin *old, const Origin *fresh)
+{
+    return each_has_match(&old->state, &fresh->state, same_ids) &&
+           each_has_match(&fresh->state, &old->state, same_ids);
+}
+
+OriginChange origin_compare(const Origin *old, const Origin *fresh)
+{
+    if (!each_has_match(&old->state, &fresh->state, same_count) ||
+        !each_has_match(&fresh->state, &old->state, same_count)) {
+        return ORIGIN_OTHER_COUNT;
+    }
+    if (old->motion != fresh->motion) {
+        return ORIGIN_OTHER_MOTION;
+    }
+    if (old->links != fresh->links) {
+        return ORIGIN_OTHER_LINKS;
+    }
+    return origin_has_same_ids(old, fresh) ? ORIGIN_SAME : ORIGIN_OTHER_IDS;
+}
+
+void origin_plan_id(const Origin *old, Group *group)
+{
+    const GroupState *before = state_find_group(&old->state, group->name);
+    size_t slot = group->store.count;
+    uint64_t least = slot > 0 ? store_id(&group->store, slot - 1) + 1 : 1;
+    uint64_t id = before && slot < before->store.count ? store_id(&before->store, slot) : 0;
+    group->world->next_id = id > least ? id : least;
+}
+
+/* Adjacent fields that change together or not at all, as a colour's channels do. */
+typedef struct {
+    Field first;
+    size_t count;
+    Column old[MOST_ADJACENT], fresh[MOST_ADJACENT];
+} Change;
+
+static double column_value(const Column *column, size_t slot)
+{
+    return column->values ? column->values[slot] : column->common.copies[0];
+}
+
+static bool differs(const Change *change, size_t slots)
+{
+    for (size_t i = 0; i < change->count; i++) {
+        const Column *old = &change->old[i], *fresh = &change->fresh[i];
+        for (size_t slot = 0; slot < (old->values || fresh->values ? slots : 1); slot++) {
+            if (column_value(old, slot) != column_value(fresh, slot)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool pass_on_change(const Change *change, const Store *start, Store *store)
+{
+    double from[MOST_ADJACENT], to[MOST_ADJACENT];
+    bool is_uniform = store->count == 0 || (store->count == start->count && same_ids(store, start));
+    for (size_t i = 0; i < change->count; i++) {
+        is_uniform &= !change->old[i].values && !change->fresh[i].values;
+        from[i] = column_value(&change->old[i], 0);
+        to[i] = column_value(&change->fresh[i], 0);
+    }
+    if (is_uniform) {
+        return store_replace(store, change->first, change->count, from, to);
+    }
+    for (size_t k = 0, guess = 0; k < start->count; k++) {
+        size_t slot = store_find(store, store_id(start, k), guess);
+        bool holds_old = slot != NO_SLOT;
+        guess = holds_old ? slot + 1 : guess;
+        for (size_t i = 0; holds_old && i < change->count; i++) {
+            holds_old = store_get(store, (Field)(change->first + i), slot) ==
+                        column_value(&change->old[i], k);
+        }
+        for (size_t i = 0; holds_old && i < change->count; i++) {
+            if (!store_set(store, (Field)(change->first + i), slot,
+                           column_value(&change->fresh[i], k))) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool pass_on_group(const Store *old, const Store *fresh, Store *store)
+{
+    Change change;
+    for (Field field = FIELD_VZ + 1; field < fresh->columns.count; field += change.count) {
+        change = (Change){ .first = field, .count = field == FIELD_RED ? MOST_ADJACENT : 1 };
+        for (size_t i = 0; i < change.count; i++) {
+            const Column *before = store_matching_column(fresh, (Field)(field + i), old);
+            change.fresh[i] = fresh->columns.items[field + i];
+            change.old[i] =
+                before ? *before : (Column){ .common = shared(change.fresh[i].initial) };
+        }
+        if (differs(&change, fresh->count) && !pass_on_change(&change, fresh, store)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool origin_pass_on(const Origin *old, const Origin *fresh, World *world)
+{
+    for (size_t i = 0; i < fresh->state.groups.count; i++) {
+        const GroupState *start = &fresh->state.groups.items[i];
+        const GroupState *before = state_find_group(&old->state, start->name);
+        if (before && start->store.count > 0 &&
+            !pass_on_group(&before->store, &start->store, &world->groups.items[i]->store)) {
+            return false;
+        }
+    }
+    return true;
+}
