@@ -10,6 +10,7 @@ local draw = require "mote.draw"
 local emitter = require "mote.emitter"
 local errors = require "mote.errors"
 local events = require "mote.events"
+local files = require "mote.live.files"
 local force = require "mote.force"
 local graph = require "mote.pairs.graph"
 local group = require "mote.group"
@@ -24,6 +25,7 @@ local random = require "mote.random"
 local readout = require "mote.instruments.readout"
 local rule = require "mote.rule"
 local sprite = require "mote.sprite"
+local variables = require "mote.live.variables"
 local world = require "mote.world"
 local zone = require "mote.zone"
 
@@ -50,7 +52,7 @@ local mote = {
   events = events.by_name,
   params = params.proxy,
   ---The pointer, in world units.
-  mouse = { x = 0.0, y = 0.0, down = false },
+  mouse = variables.mouse,
 
   scene = world.scene,
   group = group.new,
@@ -82,6 +84,13 @@ local mote = {
   resume = clock.resume,
   reset = clock.reset,
   quit = clock.quit,
+  reload = clock.reload,
+  undo = clock.undo,
+  seek = clock.seek,
+  save = files.save,
+  restore = files.restore,
+  screenshot = files.screenshot,
+  export = files.export,
 
   ---Smooth four-octave noise, between 0 and 1.
   ---@type fun(x: number, y?: number, z?: number): number
@@ -101,8 +110,6 @@ end
 ---A digest of all particle state, for comparing runs.
 ---@return string hex
 function mote.hash() return core.hash() end
-
-local variables = { state = {} }
 
 ---@type table<string, { get: (fun(): any), set?: fun(value: any) }>
 local PROPERTIES = {

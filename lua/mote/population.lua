@@ -38,6 +38,7 @@ local function add_particles(group, count, spec, label)
   object.recheck(group)
   local defaults = group.is_stale and fields.defaults(group) or group.defaults
   local checked = spawn.check(spec == nil and {} or spec, group.own, label)
+  core.plan_id(group.index)
   return core.spawn(group.index, count, spawn.resolve(spawn.overlay(defaults, checked, group.own), label))
 end
 

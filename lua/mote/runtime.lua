@@ -2,10 +2,12 @@
 local color = require "mote.color"
 local console = require "mote.console"
 local draw = require "mote.draw"
+local core = require "mote.core"
 local environment = require "mote.environment"
 local fields = require "mote.fields"
 local group = require "mote.group"
 local hooks = require "mote.hooks"
+local memo = require "mote.live.memo"
 local mote = require "mote"
 local object = require "mote.object"
 local params = require "mote.params"
@@ -16,23 +18,25 @@ local runtime = {
   sync = object.sync,
   after_step = hooks.after_step,
   evaluate = console.evaluate,
+  live = require "mote.live",
 }
 
 ---@param settings table<string, { value: number, must_exist: boolean }>
 function runtime.load(settings)
   environment.globals.mote, environment.loaded.mote = mote, mote
   params.override(settings)
-  environment.run_scene()
+  local launch = core.launch()
+  if launch.memo then memo.inherit(launch.memo, launch.occasion) end
+  if not launch.is_blank then environment.run_scene() end
   params.check_overrides()
   plot.start()
+  params.end_load()
+  memo.note_setup()
 end
 
 function runtime.draw() draw.picture(mote.selected) end
 
 function runtime.report_functions() rule.report(group.all) end
-
----@return table<string, number>
-function runtime.param_values() return params.values end
 
 ---@param index integer
 ---@return mote.Group

@@ -16,9 +16,6 @@ local core = {}
 
 -- Source
 
----Gives the chunk; or nil, a message, and whether the file could not be read at all.
----@type fun(path: string, globals: table): function?, string?, boolean?
-core.load_file = nil
 ---"file:line" of the innermost call that the user wrote.
 ---@type fun(): string
 core.place = nil

@@ -7,7 +7,10 @@ app_sources = files(
   'main.c',
   'options.c',
   'pacer.c',
+  'repl.c',
   'session.c',
   'window.c',
 )
-app_deps = [script_dep, sdl_dep]
+subdir('live')
+subdir('results')
+app_deps = [script_dep, sdl_dep, libedit_dep]

@@ -92,6 +92,7 @@ void check_may_change(lua_State *L, const char *what)
 {
     const Cursor *cursor = scene_of(L)->cursor;
     check_not_watching(L, what);
+    scene_of(L)->controls.edits++;
     if (cursor && cursor->rule->role != ROLE_UPDATE) {
         script_error(
             L, "%s: a %s function may not change particles (only update, init and actions may)",

@@ -1,6 +1,7 @@
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/firing.h"
+#include "script/guard.h"
 #include "script/handle.h"
 #include "script/modules.h"
 #include "sim/motion.h"
@@ -17,15 +18,18 @@ static int open_core(lua_State *L)
         EMITTER_BINDINGS,
         EVENT_BINDINGS,
         GROUP_BINDINGS,
+        GUARD_BINDINGS,
         INSTRUMENT_BINDINGS,
         JSON_BINDINGS,
         LINK_BINDINGS,
+        LIVE_BINDINGS,
         MATH_BINDINGS,
         PAIR_BINDINGS,
         PARTICLE_BINDINGS,
         RULE_BINDINGS,
         SOURCE_BINDINGS,
         SPAWN_BINDINGS,
+        STATE_BINDINGS,
         VIEW_BINDINGS,
         WALL_BINDINGS,
         WORLD_BINDINGS,
@@ -94,6 +98,7 @@ Scene *scene_load(const SceneOptions *options, Error *error)
     bool loaded = (scene->L && scene->world) || fail_memory(error);
     if (loaded) {
         *(Scene **)lua_getextraspace(scene->L) = scene;
+        guard_limit_memory(scene);
         scene->world->particle_limit = options->particle_limit;
         loaded = script_protect(scene, boot, NULL, error) && scene_sync(scene, error);
     }
@@ -103,6 +108,7 @@ Scene *scene_load(const SceneOptions *options, Error *error)
     }
     scene->loading = false;
     scene->options.settings = NULL;
+    scene->options.memo = NULL;
     return scene;
 }
 
@@ -202,25 +208,6 @@ bool scene_evaluate(Scene *scene, const char *code, Error *error)
 bool scene_report_functions(Scene *scene, Error *error)
 {
     return script_call(scene, error, "report_functions", "");
-}
-
-static int read_params(lua_State *L)
-{
-    Settings *settings = lua_touserdata(L, 1);
-    script_push_entry(L, "param_values");
-    lua_call(L, 0, 1);
-    for (lua_pushnil(L); lua_next(L, 2); lua_pop(L, 1)) {
-        Setting setting = { .value = lua_tonumber(L, -1), .is_integer = lua_isinteger(L, -1) };
-        setting.is_integer &= fabs(setting.value) < 0x1p63;
-        snprintf(setting.name, sizeof setting.name, "%s", lua_tostring(L, -2));
-        check_memory(L, ARRAY_PUSH(settings, setting));
-    }
-    return 0;
-}
-
-bool scene_read_params(Scene *scene, Settings *settings, Error *error)
-{
-    return script_protect(scene, read_params, settings, error);
 }
 
 bool scene_press_key(Scene *scene, const char *name, Error *error)

@@ -3,7 +3,8 @@
  */
 #pragma once
 
-#include "sim/world.h"
+#include "script/host.h"
+#include "sim/state/origin.h"
 #include "view/stage.h"
 
 typedef struct Scene Scene;
@@ -20,14 +21,31 @@ typedef struct {
 
 typedef ARRAY(Setting) Settings;
 
+/* Why a state passes from one scene or time to another. */
+typedef enum {
+    OCCASION_START,
+    OCCASION_RESET,
+    OCCASION_RELOAD,
+    OCCASION_REWIND,
+    OCCASION_SNAPSHOT,
+} Occasion;
+
 typedef struct {
     const char *path;
+    bool is_blank; /* there is no file to run */
+    bool is_trusted;
+    size_t memory_limit; /* of the Lua state; 0 for none */
+    const Host *host;    /* may be NULL */
     Pool *pool;
     bool interpret_only;
     bool has_seed;
     int64_t seed;
     size_t particle_limit;
-    const Settings *settings; /* read only while loading; later ones win */
+    /* These are read only while loading. */
+    const Settings *settings; /* later ones win */
+    Occasion occasion;
+    const Bytes *memo; /* to inherit from; see script/live.h */
+    const Origin *id_plan;
 } SceneOptions;
 
 /* The event that last paused the scene. It explains the present pause if the counts agree. */
@@ -42,6 +60,7 @@ typedef struct {
     bool paused;
     uint64_t pauses; /* how often mote.pause was called */
     PauseCause pause;
+    uint64_t edits; /* rises when a script changes particles or params */
     double speed;
     bool wants_reset;
     bool wants_quit;
@@ -72,8 +91,6 @@ bool scene_step(Scene *scene, Error *error);
 bool scene_evaluate(Scene *scene, const char *code, Error *error);
 /* Prints, for each of the scene's functions, whether it compiles. */
 bool scene_report_functions(Scene *scene, Error *error);
-/* Appends the present value of each param. */
-bool scene_read_params(Scene *scene, Settings *settings, Error *error);
 
 /* Input for the scene's hooks. Positions are in world units. */
 bool scene_press_key(Scene *scene, const char *name, Error *error);

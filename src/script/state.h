@@ -36,6 +36,7 @@ struct Scene {
     uint64_t epoch;
     uint64_t synced_epoch;
     double wake_time; /* from when on hooks or timers are due after a step */
+    size_t lua_bytes;
     bool warned_of_limit;
     uint32_t slot_guesses[SLOT_GUESSES]; /* by id */
 };

@@ -20,6 +20,7 @@ subdir('events')
 subdir('express')
 subdir('motion')
 subdir('pairs')
+subdir('state')
 
 sim_wide = []
 foreach isa, flags : wide_variants

@@ -37,7 +37,7 @@ void store_free(Store *store)
 
 bool store_add_field(Store *store, const char *name, double value)
 {
-    Column column = { .common = shared(value), .name = memory_copy_text(name) };
+    Column column = { .common = shared(value), .name = memory_copy_text(name), .initial = value };
     if (!column.name || store->columns.count == FIELD_STORED_LIMIT ||
         !ARRAY_PUSH(&store->columns, column)) {
         memory_free(column.name);

@@ -16,7 +16,8 @@
 typedef struct {
     double *values;
     Shared common;
-    char *name; /* of an own field */
+    char *name;     /* of an own field */
+    double initial; /* the same: what particles that are older than the field hold */
 } Column;
 
 typedef struct {

@@ -71,7 +71,7 @@ local function scope_of(context)
   for name in next, role.has_particle and FIELDS or {} do
     scope.builtin[name] = { source = "field", name = name }
   end
-  for name in next, params.values do
+  for name in next, params.declared do
     scope.own[name] = { source = "param", name = name }
   end
   for name in next, role.has_particle and context.group and context.group.checked.fields or {} do
