@@ -58,10 +58,17 @@ static int exchange(lua_State *L, int given, void *object, const Member *members
 
 static int emitter_state(lua_State *L)
 {
-    static const Member members[] = { { "owed", offsetof(Emitter, owed), AS_DOUBLE },
-                                      { "born", offsetof(Emitter, born), AS_INTEGER },
-                                      { 0 } };
-    return exchange(L, 2, emitter_check(L, 1), members);
+    static const Member members[] = {
+        { "owed", offsetof(EmitterState, clock.owed), AS_DOUBLE },
+        { "last_burst", offsetof(EmitterState, clock.last_burst), AS_DOUBLE },
+        { "bursts", offsetof(EmitterState, clock.bursts), AS_INTEGER },
+        { "steps", offsetof(EmitterState, clock.steps), AS_INTEGER },
+        { "born", offsetof(EmitterState, born), AS_INTEGER },
+        VECTOR_MEMBERS("followed_", offsetof(EmitterState, followed)),
+        { "has_followed", offsetof(EmitterState, has_followed), AS_INTEGER },
+        { 0 },
+    };
+    return exchange(L, 2, &emitter_check(L, 1)->state, members);
 }
 
 static int wall_state(lua_State *L)
