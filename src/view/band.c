@@ -19,7 +19,7 @@ Band band_at(Ink *memory, int width, int height, int index)
                    .top = top,
                    .rows = left_over < BAND_ROWS ? left_over : BAND_ROWS,
                    .width = width,
-                   .scratch = (float *)(void *)(memory + pixel_count(width)) };
+                   .scratch = (int32_t *)(void *)(memory + pixel_count(width)) };
 }
 
 void band_clear_row(const Band *band, int row, Ink ink)

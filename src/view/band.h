@@ -24,7 +24,7 @@ typedef struct {
     Ink *origin; /* the pixel at x = 0 of the band's first row */
     ptrdiff_t stride;
     int top, rows, width;
-    float *scratch; /* one for each pixel of a row, and BAND_MARGIN more */
+    int32_t *scratch; /* one for each pixel of a row, and BAND_MARGIN more */
 } Band;
 
 /* Two pixels. */
@@ -88,6 +88,36 @@ static inline void ink_lay(Ink *pixels, InkPair ink, bool adds)
 #define INK_SPREAD(row, first)                                                              \
     __builtin_shufflevector(row, row, first, first, first, first, (first) + 1, (first) + 1, \
                             (first) + 1, (first) + 1)
+
+/* NaN gives `low`. */
+static inline float float_clamp(float value, float low, float high)
+{
+    value = value > low ? value : low;
+    return value < high ? value : high;
+}
+
+/* From `first` up to, but without, `end`. */
+typedef struct {
+    int first, end;
+} Span;
+
+/* The pixels whose centres lie between two coordinates, within 0..limit. */
+static inline Span span_between(float low, float high, int limit)
+{
+    return (Span){ (int)float_clamp(low + 0.5F, 0, (float)limit),
+                   (int)float_clamp(high + 0.5F, 0, (float)limit) };
+}
+
+static inline Span band_rows_between(const Band *band, float top, float bottom)
+{
+    return span_between(top - (float)band->top, bottom - (float)band->top, band->rows);
+}
+
+/* The height of a row's centres in the picture. */
+static inline float band_row_center(const Band *band, int row)
+{
+    return (float)(band->top + row) + 0.5F;
+}
 
 static inline int band_count(int height)
 {

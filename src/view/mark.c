@@ -42,8 +42,8 @@ bool marks_add(Marks *marks, const Mark *mark)
 static Span bands_of(const Mark *mark, int height)
 {
     Reach y = reach_along(mark, mark->y, mark->stroke.end.y);
-    return (Span){ (int)clamp(y.low, 0, height - 1) / BAND_ROWS,
-                   (int)clamp(y.high, 0, height - 1) / BAND_ROWS + 1 };
+    return (Span){ (int)float_clamp(y.low, 0, (float)height - 1) / BAND_ROWS,
+                   (int)float_clamp(y.high, 0, (float)height - 1) / BAND_ROWS + 1 };
 }
 
 bool marks_finish(Marks *marks)
@@ -69,7 +69,8 @@ bool marks_finish(Marks *marks)
     for (size_t i = 0; i < marks->list.count; i++) {
         Span span = bands_of(&marks->list.items[i], marks->height);
         for (int band = span.first; band < span.end; band++) {
-            marks->order.items[starts[band + 1]++] = (uint32_t)i;
+            marks->order.items[starts[band + 1]++] =
+                (Filed){ (uint32_t)i, marks->list.items[i].depth };
         }
     }
     return true;
@@ -83,17 +84,44 @@ void marks_free(Marks *marks)
     arena_free(&marks->corners);
 }
 
-static void paint(const Mark *mark, const Stamps *stamps, const Band *band)
+/* The disc must come within half a pixel of the band. */
+static void paint_small_disc(const Mark *mark, const Band *band, const Stamps *stamps)
 {
-    static void (*const painters[])(const Mark *, const Band *) = {
-        [MARK_DISC] = paint_disc,       [MARK_BALL] = paint_ball, [MARK_GLOW] = paint_glow,
-        [MARK_RING] = paint_ring,       [MARK_BOX] = paint_box,   [MARK_STROKE] = paint_stroke,
-        [MARK_POLYGON] = paint_polygon,
-    };
-    if (mark->shape == MARK_DISC && mark->radius <= LARGEST_STAMPED && stamps) {
-        paint_small_disc(mark, band, stamps);
+    /* Counted from the margin's corner, so that truncating rounds down. */
+    int x = (int)((mark->x - mark->radius + BAND_MARGIN) * SUBPIXELS + 0.5F);
+    int y = (int)((mark->y - mark->radius + (float)(BAND_MARGIN - band->top)) * SUBPIXELS + 0.5F);
+    int size = (int)((mark->radius - (float)SMALLEST_RADIUS) * RADII_PER_PIXEL + 0.5F);
+    Ink *pixels =
+        band->origin + (y / SUBPIXELS - BAND_MARGIN) * band->stride + x / SUBPIXELS - BAND_MARGIN;
+    stamp_press(&stamps->by_size[size][y % SUBPIXELS][x % SUBPIXELS], pixels, band->stride,
+                STAMP_SPAN(size), ink_twice(mark->ink), mark->adds);
+}
+
+typedef struct {
+    Painter *by_shape[MARK_POLYGON + 1];
+    const Stamps *stamps;
+} Palette;
+
+static Palette palette_of(const Stamps *stamps)
+{
+    const RoundPainters *round = WIDE_CHOOSE(round_painters);
+    const StraightPainters *straight = WIDE_CHOOSE(straight_painters);
+    return (Palette){ { [MARK_DISC] = round->disc,
+                        [MARK_BALL] = round->ball,
+                        [MARK_GLOW] = round->glow,
+                        [MARK_RING] = round->ring,
+                        [MARK_BOX] = straight->box,
+                        [MARK_STROKE] = straight->stroke,
+                        [MARK_POLYGON] = straight->polygon },
+                      stamps };
+}
+
+static void paint(const Mark *mark, const Palette *palette, const Band *band)
+{
+    if (mark->shape == MARK_DISC && mark->radius <= LARGEST_STAMPED && palette->stamps) {
+        paint_small_disc(mark, band, palette->stamps);
     } else {
-        painters[mark->shape](mark, band);
+        palette->by_shape[mark->shape](mark, band);
     }
 }
 
@@ -103,11 +131,12 @@ enum { PREFETCH_DISTANCE = 8 };
 void marks_paint(const Marks *marks, const Stamps *stamps, const Band *band)
 {
     const uint32_t *start = &marks->starts.items[band->top / BAND_ROWS];
+    Palette palette = palette_of(stamps);
     for (uint32_t i = start[0]; i < start[1]; i++) {
         if (i + PREFETCH_DISTANCE < start[1]) {
-            __builtin_prefetch(&marks->list.items[marks->order.items[i + PREFETCH_DISTANCE]]);
+            __builtin_prefetch(&marks->list.items[marks->order.items[i + PREFETCH_DISTANCE].index]);
         }
-        paint(&marks->list.items[marks->order.items[i]], stamps, band);
+        paint(&marks->list.items[marks->order.items[i].index], &palette, band);
     }
 }
 
@@ -157,18 +186,19 @@ bool marks_paint_by_depth(const Marks *const *lists, size_t count, const Stamps 
     for (size_t i = 0; i < count; i++) {
         const Marks *marks = lists[i];
         for (uint32_t k = marks->starts.items[index]; k < marks->starts.items[index + 1]; k++) {
-            const Mark *mark = &marks->list.items[marks->order.items[k]];
+            const Filed *filed = &marks->order.items[k];
             uint32_t bits; /* which for positive floats are in the order of their values */
-            memcpy(&bits, &mark->depth, sizeof bits);
-            ranked[filled++] = (Ranked){ ~bits, mark };
+            memcpy(&bits, &filed->depth, sizeof bits);
+            ranked[filled++] = (Ranked){ ~bits, &marks->list.items[filed->index] };
         }
     }
     sort_ranked(ranked, ranked + filled, filled);
+    Palette palette = palette_of(stamps);
     for (size_t i = 0; i < filled; i++) {
         if (i + PREFETCH_DISTANCE < filled) {
             __builtin_prefetch(ranked[i + PREFETCH_DISTANCE].mark);
         }
-        paint(ranked[i].mark, stamps, band);
+        paint(ranked[i].mark, &palette, band);
     }
     arena_release(scratch, start);
     return true;

@@ -60,10 +60,16 @@ typedef struct {
     };
 } Mark;
 
+/* The depth is here too, so that sorting need not visit the marks. */
+typedef struct {
+    uint32_t index;
+    float depth;
+} Filed;
+
 /* All zeros is an empty list. */
 typedef struct {
     ARRAY(Mark) list;
-    ARRAY(uint32_t) order;  /* a mark that crosses bands is in each */
+    ARRAY(Filed) order;     /* a mark that crosses bands is in each */
     ARRAY(uint32_t) starts; /* of each band in `order`, and their end */
     Arena corners;
     int width, height;

@@ -1,16 +1,18 @@
-/* Each paints the part of one mark that lies in a band. */
+/* Each painter paints the part of one mark that lies in a band. */
 #pragma once
 
-#include "view/coverage.h"
+#include "base/cpu.h"
 #include "view/mark.h"
 
-/* The disc must come within half a pixel of the band. */
-void paint_small_disc(const Mark *mark, const Band *band, const Stamps *stamps);
-void paint_disc(const Mark *mark, const Band *band);
-void paint_ball(const Mark *mark, const Band *band);
-void paint_glow(const Mark *mark, const Band *band);
-void paint_ring(const Mark *mark, const Band *band);
+typedef void Painter(const Mark *mark, const Band *band);
 
-void paint_box(const Mark *mark, const Band *band);
-void paint_stroke(const Mark *mark, const Band *band);
-void paint_polygon(const Mark *mark, const Band *band);
+typedef struct {
+    Painter *disc, *ball, *glow, *ring;
+} RoundPainters;
+
+typedef struct {
+    Painter *box, *stroke, *polygon;
+} StraightPainters;
+
+WIDE_DECLARE(const RoundPainters, round_painters);
+WIDE_DECLARE(const StraightPainters, straight_painters);

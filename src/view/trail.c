@@ -210,7 +210,8 @@ void trail_draw(const Trail *trail, const Pen *pen, Block *block, double ahead)
     bool is_ball = pen->lens.is_3d && look->blend == BLEND_ALPHA && look->shape == LOOK_DISC;
     FOR_EACH_LANE (lane, block->live) {
         size_t slot = block_slot(block, lane);
-        double alpha = block_value(block, FIELD_ALPHA, lane) * lane_value(curves[CURVE_ALPHA], lane);
+        double alpha =
+            block_value(block, FIELD_ALPHA, lane) * lane_value(curves[CURVE_ALPHA], lane);
         Color tint = { (float)lane_value(curves[CURVE_RED], lane),
                        (float)lane_value(curves[CURVE_GREEN], lane),
                        (float)lane_value(curves[CURVE_BLUE], lane), (float)clamp(alpha, 0, 1) };
