@@ -1,6 +1,11 @@
 view_wide = []
 foreach isa, flags : wide_variants
-  view_wide += static_library('view_' + isa, files('dots_wide.c'), c_args: flags, dependencies: base_dep)
+  view_wide += static_library(
+    'view_' + isa,
+    files('dots_wide.c', 'round_wide.c', 'straight_wide.c'),
+    c_args: flags,
+    dependencies: base_dep,
+  )
 endforeach
 
 view = static_library(
@@ -23,8 +28,6 @@ view = static_library(
     'network.c',
     'outline.c',
     'overlay.c',
-    'paint_round.c',
-    'paint_straight.c',
     'pen.c',
     'pen_shapes.c',
     'pick.c',
