@@ -1,42 +1,53 @@
--- A million particles in a flow field, moved by a plain Lua function.
+-- A million particles stream from a ring into a flow field, and fold like silk.
 local mote = require "mote"
-local P = mote.params { n = 1000000, push = { 260, min = 0, max = 600 }, drag = { 2.2, min = 0.2, max = 6 } }
-local WIDTH, HEIGHT = 1280, 720
-mote.scene { title = "Flow", size = { WIDTH, HEIGHT }, background = "#05060f" }
+local P = mote.params {
+  n = 1000000,
+  swirl = { 42, min = 0, max = 150 },
+  drag = { 0.3, min = 0, max = 2 },
+  spread = { 34, min = 0, max = 100 },
+}
+mote.scene { title = "Flow", background = "#04050d", view = { center = { 0, 0 }, height = 880 } }
 
--- Eddies of two sizes. Each runs along the contours of a wave, so it has no sources or sinks;
--- the threads appear because particles are flung outward, and gather between the eddies.
+local LIFE = 10
+
+-- Three slow waves, each pushing along its own crests. Around them is a wide, shallow moat: it
+-- pushes outward near the middle and inward near the window's edge.
 local function flow(p, t)
-  local x, y = p.x / 150, p.y / 150
-  local a = math.cos(0.9 * x + 0.6 * y + 0.21 * t)
-  local b = math.cos(1.1 * y - 0.7 * x - 0.17 * t + 1)
-  local c = 0.45 * math.cos(2.3 * x - 0.4 * y + 0.3 * t)
-  local u, v = 0.6 * a + 1.1 * b - 0.4 * c, -0.9 * a + 0.7 * b - 2.3 * c
-  return P.push * u - P.drag * p.vx, P.push * v - P.drag * p.vy
+  local x, y = p.x / 70, p.y / 70
+  local a = math.cos(0.9 * x + 0.6 * y + 0.41 * t)
+  local b = math.cos(1.1 * y - 0.7 * x - 0.33 * t + 1)
+  local c = math.cos(0.2 * x - 1.3 * y + 0.27 * t)
+  local out = P.spread * (1 / math.sqrt(x * x + 3 * y * y + 0.1) - 0.17)
+  return P.swirl * (0.6 * a + 1.1 * b - 0.65 * c) + 1.6 * out * x - P.drag * p.vx,
+    P.swirl * (0.7 * b - 0.9 * a - 0.1 * c) + 2 * out * y - P.drag * p.vy
 end
 
--- A few at a time start afresh somewhere else, so the picture never settles.
-local function scatter(p)
-  if math.random() < 0.004 then
-    return (WIDTH + 200) * math.random() - 100, (HEIGHT + 200) * math.random() - 100, 0, 0
+-- Each particle fades out, and starts again from its own place on the ring.
+local function renew(p, _, dt)
+  p.phase = p.phase + dt / LIFE
+  if p.phase >= 1 then
+    p.phase = p.phase - 1
+    p.x, p.y, p.vx, p.vy = p.home_x, p.home_y, 0, 0
   end
+  p.alpha = 0.7 * p.phase * (1 - p.phase)
 end
 
--- Lighter particles follow the flow more closely, so the colours draw apart.
-for _, dye in ipairs { { "#1f5cff", 0.7 }, { "#14c8d8", 1 }, { "#ff2e7e", 1.5 }, { "#ff9a24", 2.2 } } do
-  mote
-    .group({
-      integrator = "euler",
-      radius = 0.7,
-      color = dye[1],
-      alpha = 0.13,
-      mass = dye[2],
-      look = { blend = "add" },
-      forces = { flow },
-      deflectors = { scatter },
-    })
-    :spawn(
-      P.n // 4,
-      { position = mote.zone.box { min = { -100, -100 }, max = { WIDTH + 100, HEIGHT + 100 } } }
-    )
+-- Homes and phases are spread evenly, not at random, so the sheets have no grain.
+local function place(p, i)
+  local angle = 2 * math.pi * i / P.n
+  p.home_x, p.home_y = 190 * math.cos(angle), 105 * math.sin(angle)
+  p.x, p.y, p.phase = p.home_x, p.home_y, i * 0.6180339887498949 % 1
+  local warmth = 0.5 + 0.5 * math.cos(angle - 0.6)
+  p.red, p.green, p.blue = 0.08 + 0.92 * warmth, 0.16 + 1.3 * (warmth - 0.5) ^ 2, 1 - 0.88 * warmth ^ 2
 end
+
+local silk = mote.group {
+  name = "silk",
+  integrator = "euler",
+  radius = 1,
+  look = { blend = "add" },
+  fields = { phase = 0, home_x = 0, home_y = 0 },
+  forces = { flow },
+  update = renew,
+}
+silk:spawn(P.n, { init = place })
