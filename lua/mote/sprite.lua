@@ -35,7 +35,7 @@ end
 ---@return userdata
 local function load(options)
   local path = options.file:find "^/" and options.file or folder .. options.file
-  if options.file:find "^/" or ("/" .. options.file):find("/../", 1, true) then
+  if not core.use_file(path) then
     errors.raise("sprite: %s is not below the scene's folder (see --trust)", errors.show(options.file))
   end
   local images, why = core.load_sprite(path, options.columns, options.rows)

@@ -12,6 +12,9 @@ enum { MOST_TICKS = 256 };
 
 static const char *const NAMES[] = { "x", "y", "z" };
 
+/* How far a 3D axis goes past the middle of the view, in heights of the view. */
+static const double OVERREACH[] = { 0.62, 0.5, 0.36 };
+
 static void write_number(const Pen *pen, Vec3 at, double value, Pixel side)
 {
     char text[32];
@@ -80,7 +83,6 @@ static void draw_flat_axis(const Layers *layers, int axis, double step)
              (Lettering){ 14, anchor, { 8 * ruler.side.x, 4 * ruler.side.y } });
 }
 
-/* It reaches a little past the middle of the view, wherever that is. */
 static void draw_solid_axis(const Layers *layers, int axis, double step)
 {
     Pen pen = pen_with(&layers->among, color_faded(layers->theme->axes[axis], 0.85), 1.5);
@@ -88,7 +90,7 @@ static void draw_solid_axis(const Layers *layers, int axis, double step)
     double reach = lens->height / lens->scale, middle = lens->center.axis[axis];
     Ruler ruler = { .axis = axis };
     ruler.from.axis[axis] = fmax(middle - 4 * reach, 0);
-    ruler.to.axis[axis] = fmax(middle, 0) + (axis == 2 ? 0.36 : 0.5) * reach;
+    ruler.to.axis[axis] = fmax(middle, 0) + OVERREACH[axis] * reach;
     pen_arrow(&pen, ruler.from, ruler.to, 11);
     Vec3 way = vec3(lens->right.axis[axis] / lens->scale, lens->down.axis[axis] / lens->scale, 0);
     if (vec3_length(way) < 0.05) {

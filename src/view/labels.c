@@ -6,13 +6,13 @@
 #include <stdio.h>
 
 enum { MOST_LABELS = 256 }; /* for each group */
-enum { MOST_KEPT_APART = 32 };
+enum { MOST_PLACED = 1024, MOST_WITH_DETAILS = 6 };
 
 /* In logical pixels. */
 #define RIM_WIDTH 3.0
 #define SMALLEST_RIM 5.0
-#define DETAILS_WIDTH 130.0
-#define DETAILS_HEIGHT 47.0
+#define TITLE_SIZE 13.0
+#define DETAILS_SIZE 12.0
 
 /* Without a minus sign on what rounds to 0. */
 static double tidy(double value)
@@ -32,75 +32,88 @@ static void describe_motion(char *text, size_t size, const Group *group, size_t 
     }
 }
 
-/* The lone particles' labels that have been placed. */
-typedef struct {
-    Rect areas[MOST_KEPT_APART];
-    size_t count;
-} Taken;
+/* The labels that have been placed, in logical pixels. */
+typedef ARRAY(Rect) Taken;
 
-static bool is_free(const Taken *taken, Rect area)
+static bool take(Taken *taken, Rect area)
 {
     for (size_t i = 0; i < taken->count; i++) {
-        const Rect *other = &taken->areas[i];
-        if (fabs(other->x - area.x) < area.width && fabs(other->y - area.y) < area.height) {
+        const Rect *other = &taken->items[i];
+        if (area.x < other->x + other->width && other->x < area.x + area.width &&
+            area.y < other->y + other->height && other->y < area.y + area.height) {
             return false;
         }
     }
-    return true;
+    return taken->count < MOST_PLACED && ARRAY_PUSH(taken, area);
 }
 
-/* The top left corner of a label, from its particle: above and to the right unless that is taken.
- * All is in logical pixels. */
-static Pixel find_room(Taken *taken, Pixel at, double clear)
-{
-    Pixel shift = { 0, 0 };
-    for (int corner = 0; corner <= 4; corner++) { /* the last is the first again */
-        shift = (Pixel){ corner & 2 ? -clear - DETAILS_WIDTH : clear,
-                         corner & 1 ? clear : -clear - DETAILS_HEIGHT };
-        Rect area = { at.x + shift.x, at.y + shift.y, DETAILS_WIDTH, DETAILS_HEIGHT };
-        if (is_free(taken, area)) {
-            if (taken->count < MOST_KEPT_APART) {
-                taken->areas[taken->count++] = area;
-            }
-            break;
-        }
-    }
-    return shift;
-}
-
-static void draw_label(const Layers *layers, Group *group, size_t slot, Taken *taken)
+/* At the first free corner of the particle, from the upper right on. False if there is none. */
+static bool write_label(const Layers *layers, Taken *taken, Vec3 at, double clear,
+                        const char *title, const char *details)
 {
     Pen pen = pen_with(&layers->front, layers->theme->text, 0);
+    Pixel seen = lens_project(&pen.lens, at), head = pen_measure(&pen, title, TITLE_SIZE);
+    Pixel body = details ? pen_measure(&pen, details, DETAILS_SIZE) : (Pixel){ 0, 0 };
+    double width = fmax(head.x, body.x), height = head.y + body.y;
+    for (int corner = 0; corner < 4; corner++) {
+        Pixel anchor = { corner >= 2, 0 };
+        Pixel shift = { corner >= 2 ? -clear : clear, corner % 2 ? clear : -clear - height };
+        if (take(taken, (Rect){ seen.x / pen.density + shift.x - anchor.x * width,
+                                seen.y / pen.density + shift.y, width, height })) {
+            pen_text(&pen, at, title, (Lettering){ TITLE_SIZE, anchor, shift });
+            pen.color = layers->theme->quiet;
+            pen_text(&pen, at, details ? details : "",
+                     (Lettering){ DETAILS_SIZE, anchor, { shift.x, shift.y + head.y } });
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_in_picture(const Lens *lens, Vec3 point)
+{
+    Pixel at = lens_project(lens, point);
+    return lens_depth(lens, point) >= NEAREST_DEPTH && at.x >= 0 && at.x <= lens->width &&
+           at.y >= 0 && at.y <= lens->height;
+}
+
+static void draw_label(const Layers *layers, Group *group, size_t slot, Taken *taken,
+                       bool has_details)
+{
     Vec3 at = drawn_position(group, slot, layers->ahead);
-    double clear = M_SQRT1_2 * drawn_size(group, slot) / pen_pixel_size(&pen, at) + 6;
-    char text[160];
-    if (group->look.label || group->store.count > 1) {
-        snprintf(text, sizeof text, "%" PRIu64, store_id(&group->store, slot));
-        pen_text(&pen, at, group->look.label ? group->look.label : text,
-                 (Lettering){ 13, { 0, 1 }, { clear, -clear } });
+    if (!is_in_picture(&layers->front.lens, at)) {
         return;
     }
-    Pixel seen = lens_project(&pen.lens, at);
-    Pixel shift = find_room(taken, (Pixel){ seen.x / pen.density, seen.y / pen.density }, clear);
-    Pixel anchor = { shift.x < 0, 0 };
-    shift.x += anchor.x * DETAILS_WIDTH;
-    pen_text(&pen, at, group->name, (Lettering){ 13, anchor, shift });
-    pen.color = layers->theme->quiet;
-    describe_motion(text, sizeof text, group, slot);
-    pen_text(&pen, at, text, (Lettering){ 12, anchor, { shift.x, shift.y + 17 } });
+    double clear = M_SQRT1_2 * drawn_size(group, slot) / pen_pixel_size(&layers->front, at) + 6;
+    char text[160];
+    const char *title = group->look.label;
+    if (!title && group->store.count == 1) {
+        title = group->name;
+        describe_motion(text, sizeof text, group, slot);
+        if (has_details && write_label(layers, taken, at, clear, title, text)) {
+            return;
+        }
+    }
+    snprintf(text, sizeof text, "%" PRIu64, store_id(&group->store, slot));
+    write_label(layers, taken, at, clear, title ? title : text, NULL);
 }
 
 void labels_draw(const Layers *layers)
 {
-    Taken taken = { .count = 0 };
+    Taken taken = { 0 };
+    size_t labelled = 0;
+    for (size_t i = 0; i < layers->world->groups.count; i++) {
+        labelled += layers->world->groups.items[i]->look.has_label;
+    }
     for (size_t i = 0; i < layers->world->groups.count; i++) {
         Group *group = layers->world->groups.items[i];
         size_t slot = group->look.has_label ? store_next_living(&group->store, 0) : NO_SLOT;
         for (int count = 0; slot != NO_SLOT && count < MOST_LABELS; count++) {
-            draw_label(layers, group, slot, &taken);
+            draw_label(layers, group, slot, &taken, labelled <= MOST_WITH_DETAILS);
             slot = store_next_living(&group->store, slot + 1);
         }
     }
+    ARRAY_FREE(&taken);
 }
 
 void selection_draw(const Layers *layers, size_t group_index, uint64_t id)

@@ -13,6 +13,8 @@ typedef struct {
     double scale;
     double width, height;
     bool is_3d;
+    double
+        least_radius; /* in pixels, of a lone particle in 3D, so that it is not lost from sight */
 } Lens;
 
 Lens camera_lens(const Camera *camera);

@@ -87,3 +87,5 @@ typedef struct {
 
 /* UTF-8, of one line or several. */
 void pen_text(const Pen *pen, Vec3 point, const char *text, Lettering lettering);
+/* In logical pixels. */
+Pixel pen_measure(const Pen *pen, const char *text, double size);

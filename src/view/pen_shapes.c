@@ -179,3 +179,13 @@ void pen_text(const Pen *pen, Vec3 point, const char *text, Lettering lettering)
         at.y += LINE_SPACING * size;
     }
 }
+
+Pixel pen_measure(const Pen *pen, const char *text, double size)
+{
+    Pixel extent = { 0, 0 };
+    for (const char *line = text; line; line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL) {
+        extent.x = fmax(extent.x, line_width(pen, line, size * pen->density) / pen->density);
+        extent.y += LINE_SPACING * size;
+    }
+    return extent;
+}

@@ -70,6 +70,10 @@ Placed place_block(Block *block, const Lens *lens, double ahead)
         placed.y = block_op3(block, OP_MUL_ADD, add_dot(block, lanes_zero(), offset, lens->down),
                              nearness, placed.y);
         placed.radius = block_op2(block, OP_MUL, placed.radius, nearness);
+        if (block->group->store.count == 1 && placed.radius.at[0] > 0) {
+            placed.radius =
+                block_op2(block, OP_MAX, placed.radius, block_constant(block, lens->least_radius));
+        }
         Lanes nearest = block_constant(block, NEAREST_DEPTH);
         placed.shown = block_where(block, block_op2(block, OP_LESS_EQUAL, nearest, placed.depth));
     } else {

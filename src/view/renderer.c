@@ -14,6 +14,8 @@ enum { BACK, AMONG, FRONT, LAYER_COUNT };
 /* A trail is many marks, so fewer particles make a thread's worth. */
 enum { TRAIL_BATCH_BLOCKS = 2 };
 
+#define LEAST_LONE_RADIUS 2.5 /* logical pixels */
+
 /* All but the stamps and glyphs is kept from frame to frame only for its memory. */
 struct Renderer {
     Stamps *stamps;
@@ -187,8 +189,10 @@ static void paint_band(void *context, size_t index, int worker)
 
 static Pen pen_for(Renderer *renderer, int layer, const Camera *camera, const Canvas *canvas)
 {
+    Lens lens = camera_lens(camera);
+    lens.least_radius = LEAST_LONE_RADIUS * canvas->density;
     return (Pen){ .marks = &renderer->layers[layer],
-                  .lens = camera_lens(camera),
+                  .lens = lens,
                   .density = canvas->density,
                   .glyphs = renderer->glyphs };
 }

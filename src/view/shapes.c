@@ -6,6 +6,8 @@
 #define LONGEST_STREAK 4096.0 /* pixels */
 #define RIM_SHARE 0.16        /* of the radius */
 
+enum { MOST_SURFACES = 8 }; /* that a streak is kept out of */
+
 typedef struct {
     const Pen *pen;
     const Look *look;
@@ -63,12 +65,30 @@ static void make_box(const Drawing *drawing, size_t lane, Mark *mark)
     mark->box = box;
 }
 
+/* Just after a bounce, the way straight back leads into the wall. */
+static double seconds_in_the_open(const Group *group, size_t slot, double seconds)
+{
+    Body head = { .position = group_vector(group, FIELD_X, slot) };
+    Vec3 velocity = group_vector(group, FIELD_VX, slot);
+    for (size_t i = 0; i < size_min(group->surfaces.count, MOST_SURFACES); i++) {
+        const Surface *surface = &group->surfaces.items[i];
+        Body tail = { .position = vec3_add_scaled(head.position, velocity, -seconds) };
+        double behind = surface->kind == SURFACE_TRACK ? 0 : surface_probe(surface, &tail).gap;
+        if (behind < 0) {
+            double here = fmax(surface_probe(surface, &head).gap, 0);
+            seconds *= here / (here - behind);
+        }
+    }
+    return seconds;
+}
+
 /* It reaches no farther back than the particle has come. */
 static void make_streak(const Drawing *drawing, size_t lane, Mark *mark)
 {
     Pixel velocity = seen_velocity(drawing, lane, mark);
     double speed = sqrt(velocity.x * velocity.x + velocity.y * velocity.y);
     double seconds = fmin(drawing->look->streak, lane_value(drawing->age, lane));
+    seconds = seconds_in_the_open(drawing->block->group, block_slot(drawing->block, lane), seconds);
     double length = clamp(speed * seconds, 0, LONGEST_STREAK);
     if (length > SMALLEST_RADIUS) {
         /* A short one stays whole, so that it turns into a disc as it slows. */
