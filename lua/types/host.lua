@@ -72,8 +72,10 @@ host.tell = nil
 ---| "dismiss" # forgets the standing problem
 ---| "evaluate" # runs the text; fails with a message, or with none if it is unfinished
 ---| "examples" # gives their paths, a line each
+---| "export"
 ---| "forget dead key"
 ---| "mark undo" # before a change that can be undone
+---| "note drawing" # after a change by hand that would be missed
 ---| "note edit" # after a change by hand
 ---| "open" # the text is a scene's path
 ---| "paste" # gives the clipboard's text
@@ -83,10 +85,13 @@ host.tell = nil
 ---| "reload"
 ---| "report" # the text is an error of the running scene
 ---| "reset"
+---| "screenshot"
+---| "seek" # to the time that the number gives
 ---| "settle" # after anything that has changed the scene
 ---| "speed" # sets it to the number
 ---| "state file" # gives the path of the file with this name that is kept across runs
 ---| "step"
+---| "timeline" # gives lines of a time and a name: its start, its end, then the firings of events
 ---| "transcript" # gives what has been printed since it was last asked
 ---| "undo"
 

@@ -1,8 +1,11 @@
 #include "app/actions.h"
 
+#include "app/examples.h"
+#include "base/file.h"
+
 #include <SDL.h>
 
-static const Reply DONE = { .succeeded = true };
+static const Reply DONE = { .succeeded = true }, FAILED = { .succeeded = false };
 
 static Reply answer(Actor *actor, double number)
 {
@@ -34,8 +37,11 @@ static Reply paste(Actor *actor, const Action *action)
 static Reply forget_dead_key(Actor *actor, const Action *action)
 {
     (void)actor, (void)action;
-    SDL_StopTextInput();
-    SDL_StartTextInput();
+    /* Stopping would discard the text that is waiting, and a dead key leaves none. */
+    if (!SDL_HasEvent(SDL_TEXTINPUT)) {
+        SDL_StopTextInput();
+        SDL_StartTextInput();
+    }
     return DONE;
 }
 
@@ -49,6 +55,22 @@ static Reply read_transcript(Actor *actor, const Action *action)
         printed.items[i] = printed.items[i] ? printed.items[i] : ' ';
     }
     return answer(actor, 0);
+}
+
+static Reply list_examples(Actor *actor, const Action *action)
+{
+    (void)action;
+    return examples_list(&actor->answer) ? answer(actor, 0) : FAILED;
+}
+
+static Reply preview(Actor *actor, const Action *action)
+{
+    return previews_get(&actor->previews, action->text, &actor->answer) ? answer(actor, 0) : FAILED;
+}
+
+static Reply find_state_file(Actor *actor, const Action *action)
+{
+    return file_add_state_path(&actor->answer, action->text) ? answer(actor, 0) : FAILED;
 }
 
 static Reply complete(Actor *actor, const Action *action)
@@ -96,6 +118,31 @@ static Reply set_speed(Actor *actor, const Action *action)
     return DONE;
 }
 
+static Reply seek(Actor *actor, const Action *action)
+{
+    session_seek(actor->session, action->number);
+    return DONE;
+}
+
+static bool add_mark(Bytes *lines, double time, const char *name)
+{
+    char line[128];
+    snprintf(line, sizeof line, "%.17g %s\n", time, name);
+    return bytes_add_text(lines, line);
+}
+
+static Reply read_timeline(Actor *actor, const Action *action)
+{
+    (void)action;
+    Timeline timeline = session_timeline(actor->session);
+    bool has_room = add_mark(&actor->answer, timeline.start, "start") &&
+                    add_mark(&actor->answer, timeline.end, "end");
+    for (size_t i = 0; has_room && i < timeline.mark_count; i++) {
+        has_room = add_mark(&actor->answer, timeline.marks[i].time, timeline.marks[i].name);
+    }
+    return has_room ? answer(actor, 0) : FAILED;
+}
+
 static void step(Session *session)
 {
     Error error;
@@ -129,19 +176,27 @@ static const struct {
     { "copy", false, copy, NULL },
     { "dismiss", false, NULL, session_dismiss },
     { "evaluate", true, evaluate, NULL },
+    { "examples", false, list_examples, NULL },
+    { "export", false, NULL, session_export },
     { "forget dead key", false, forget_dead_key, NULL },
     { "mark undo", false, NULL, session_mark_undo },
+    { "note drawing", false, NULL, session_note_drawing },
     { "note edit", false, NULL, session_note_edit },
     { "open", true, open_file, NULL },
     { "paste", false, paste, NULL },
     { "pause", true, set_paused, NULL },
+    { "preview", false, preview, NULL },
     { "quit", false, quit, NULL },
     { "reload", true, NULL, session_reload },
     { "report", true, report, NULL },
     { "reset", true, NULL, session_reset },
+    { "screenshot", true, NULL, session_screenshot },
+    { "seek", true, seek, NULL },
     { "settle", true, NULL, settle },
     { "speed", false, set_speed, NULL },
+    { "state file", false, find_state_file, NULL },
     { "step", true, NULL, step },
+    { "timeline", false, read_timeline, NULL },
     { "transcript", false, read_transcript, NULL },
     { "undo", true, NULL, session_undo },
 };
@@ -165,6 +220,7 @@ Reply actor_perform(void *context, const Action *action)
 
 void actor_free(Actor *actor)
 {
+    previews_stop(&actor->previews);
     ARRAY_FREE(&actor->transcript);
     ARRAY_FREE(&actor->answer);
 }

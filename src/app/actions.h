@@ -1,6 +1,7 @@
 /* What the interface can ask of the program. lua/types/host.lua describes each action. */
 #pragma once
 
+#include "app/previews.h"
 #include "app/session.h"
 #include "script/interface/interface.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     bool wants_close;
     uint64_t revision; /* rises whenever the scene may have changed */
     Bytes transcript;
+    Previews previews;
     /* Behind the text of the latest reply. */
     Bytes answer;
     Error error;

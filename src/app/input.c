@@ -90,3 +90,22 @@ void input_release(Input *input)
 {
     SDL_free(input->owned);
 }
+
+static int keep_unless_interrupt(void *found, SDL_Event *event)
+{
+    bool is_interrupt =
+        event->type == SDL_KEYDOWN && event->key.keysym.mod & KMOD_CTRL &&
+        (event->key.keysym.sym == SDLK_c || event->key.keysym.scancode == SDL_SCANCODE_C);
+    /* One press stops one line. */
+    bool is_first = is_interrupt && !*(bool *)found;
+    *(bool *)found |= is_interrupt;
+    return !is_first;
+}
+
+bool input_take_interrupt(void)
+{
+    bool found = false;
+    SDL_PumpEvents();
+    SDL_FilterEvents(keep_unless_interrupt, &found);
+    return found || SDL_HasEvent(SDL_QUIT);
+}

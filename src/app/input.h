@@ -13,3 +13,7 @@ typedef struct {
  * released in either case. */
 bool input_read(Input *input, const SDL_Event *event, const Display *display);
 void input_release(Input *input);
+
+/* For use while a console line runs: whether Ctrl+C has been pressed, which it takes from the
+ * queue, or the window has been closed. Other events keep their turn. */
+bool input_take_interrupt(void);

@@ -294,8 +294,10 @@ bool window_run(Session *session, Error *error)
 {
     Window window = { .session = session, .actor = { .session = session, .revision = 1 } };
     session->transcript = &window.actor.transcript;
+    session->is_interrupted = input_take_interrupt;
     bool succeeded = open_window(&window, error) && loop(&window, error);
     session->transcript = NULL;
+    session->is_interrupted = NULL;
     session->camera.ahead = 0;
     interface_destroy(window.interface);
     overlay_destroy(window.overlay);

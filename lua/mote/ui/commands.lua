@@ -44,7 +44,7 @@ end
 local function toggle_console()
   local shown = commands.shown
   shown.console, shown.help = not shown.console, false
-  gui.focus = shown.console and "console" or nil
+  gui.focus = shown.console and "prompt" or nil
 end
 
 local function back_out()
@@ -80,6 +80,8 @@ commands.KEYS = {
   f2 = toggle_console,
   f3 = toggle "gallery",
   f5 = perform "reload",
+  f12 = perform "screenshot",
+  ["ctrl+s"] = perform "export",
   ["ctrl+z"] = perform "undo",
   ["ctrl+q"] = perform "quit",
 }

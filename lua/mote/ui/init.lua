@@ -14,6 +14,7 @@ local rect = require "mote.ui.rect"
 local scene = require "mote.ui.scene"
 local sliders = require "mote.ui.sliders"
 local theme = require "mote.ui.theme"
+local timeline = require "mote.ui.timeline"
 local toast = require "mote.ui.toast"
 local toolbar = require "mote.ui.toolbar"
 local tools = require "mote.ui.tools"
@@ -33,7 +34,7 @@ local is_muted = false
 local function route_key(input)
   is_muted = is_muted and input.is_corner and input.repeats or false
   if input.is_corner and not gui.focus then
-    commands.shown.console, gui.focus, is_muted = true, "console", true
+    commands.shown.console, gui.focus, is_muted = true, "prompt", true
     if input.key ~= "`" then host.act "forget dead key" end
   elseif input.key == "escape" and gui.popup then
     gui.popup = nil
@@ -80,7 +81,7 @@ local function lay_out()
   local front = room:inset(0)
   if commands.shown.panels and scene.status.has_scene then
     toolbar.show(room)
-    tools.show(room)
+    timeline.show(room, (tools.show(room)))
     front = room:inset(0)
     show_sidebar(room)
     editor.show(room:inset(0))

@@ -33,6 +33,7 @@ lua_modules += files(
   'sliders.lua',
   'text.lua',
   'theme.lua',
+  'timeline.lua',
   'toast.lua',
   'toolbar.lua',
   'tools.lua',

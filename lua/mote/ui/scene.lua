@@ -75,7 +75,7 @@ function scene.edit(module, name, ...)
     local path = scene.status.path or ""
     return (answer:sub(1, #path) == path and answer:sub(#path + 1):gsub("^:?%d*: ", "") or answer)
   end
-  host.act "note edit"
+  host.act(module == "outline" and "note edit" or "note drawing")
   host.act "settle"
 end
 

@@ -70,7 +70,7 @@ end
 ---@param time number
 local function carry(held, time)
   if not held.grip then
-    host.act "mark undo"
+    if scene.outline.has_graph then host.act "mark undo" end
     held.grip = scene.tell("pointer", "grab", held.pick)
     if not held.grip then held.pick = nil end
   end

@@ -19,7 +19,7 @@ local buffer = new_buffer("", true)
 ---Of the window's height.
 local share = 0.4
 
-scrollback.add("Lua, between the scene's steps. Try mote.time, selected, or help(mote.group).", theme.faint)
+scrollback.add("Lua, between steps. Try mote.time, selected, or help(mote.group).", theme.faint)
 
 ---Takes in what has been printed.
 function console.listen()
@@ -102,7 +102,7 @@ end
 ---@param room Rect it cuts the console off the bottom
 function console.show(room)
   if not commands.shown.console then return end
-  if gui.focus == "console" then handle(gui.input) end
+  if gui.focus == "prompt" then handle(gui.input) end
   local area = room:bottom(math.floor(clamp(share * gui.window.h, 84, room.h - 44)), theme.margin - 2)
   gui.cover("console", area)
   draw.panel(area)
@@ -115,13 +115,13 @@ function console.show(room)
 
   local rows = clamp(#text.lines(buffer.text), 1, math.min(MOST_INPUT_ROWS, (area.h - 20) // theme.line))
   local well = area:bottom(rows * theme.line + 22, 0):inset(6)
-  local touch = gui.touch("console", well)
-  if scrollback.show(area:inset(14, 0)) or touch.pressed then gui.focus = "console" end
+  local touch = gui.touch("prompt", well)
+  if scrollback.show(area:inset(14, 0)) or touch.pressed then gui.focus = "prompt" end
   draw.box(well, theme.well, 6)
-  draw.frame(well, gui.focus == "console" and theme.selection or theme.rule, 6)
+  draw.frame(well, gui.focus == "prompt" and theme.selection or theme.rule, 6)
   local inside = well:inset(8, 5)
   draw.text(inside:left(2 * draw.advance(theme.console), 0):top(theme.line), ">", theme.accent, theme.console)
-  textbox("console", inside, buffer, theme.console, touch)
+  textbox("prompt", inside, buffer, theme.console, touch)
 end
 
 return console

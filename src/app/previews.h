@@ -1,0 +1,19 @@
+/* Pictures of the examples, for the gallery. Each is made once, by running the example in another
+ * process, and kept in Mote's state folder. */
+#pragma once
+
+#include "base/bytes.h"
+
+#include <sys/types.h>
+
+/* All zeros is an idle one. */
+typedef struct {
+    pid_t child;
+    bool cannot_write;
+    Bytes picture, draft; /* the files that it is making */
+} Previews;
+
+/* Appends the path of an example's picture. False while that is not ready: ask again soon. If the
+ * example fails, the file is empty or missing. */
+bool previews_get(Previews *previews, const char *example, Bytes *picture);
+void previews_stop(Previews *previews);

@@ -1,0 +1,104 @@
+"""The editor, driven with the mouse."""
+
+from support.window import WindowCase
+
+YELLOW, GREY = (0xF5, 0xCF, 0x4A), (0x62, 0x6D, 0x82)
+SCENE = """
+    mote.scene { size = { 900, 800 }, space = "3d", gravity = { 0, 0, -10 }, dt = 0.05, paused = true }
+    ball = mote.particle { name = "ball", position = { 0, 0, 1 }, velocity = { 1, 0, 1.25 }, fields = { charge = 2 } }
+    mote.selected = ball
+"""
+
+
+class Editor(WindowCase):
+    def setUp(self):
+        super().setUp()
+        self.open(SCENE)
+
+    def choose(self, menu: str, choice: str):
+        self.click(menu)
+        self.click(f"#choice {choice}")
+        self.see_no("#choice")
+
+    def border(self) -> tuple[int, int]:
+        return self.find("#event 1").at(0)
+
+    def test_adds_and_edits_an_event_and_sees_it_fire(self):
+        self.click("#add event")
+        self.find("Event 1")
+        self.see_color(self.border(), YELLOW)
+        self.enter("#event 1 name", "Peak")
+        self.choose("#event 1 when 1 variable", "vz")
+        self.choose("#event 1 when 1 operator", "==")
+        self.click("#event 1 add action")
+        self.click("#event 1 action 2 color")
+        self.click("#preset #4dd97a")
+        self.key("Escape", "space")
+        self.find("Paused by “Peak”")
+        self.see("t = 0.125 s   particle #1")
+        self.find("t = 0.125 s")
+        self.assertEqual(self.ask("ball.color, mote.events.Peak.fired"), "#4dd97a\t1")
+        x, y = self.border()
+        self.until(lambda: (pixel := self.screen().at(x + 4, y))[1] > pixel[0] + 15, "a green tint")
+
+        self.enter("#vz", "2")
+        self.see_no("#event 1 rearm")
+        self.click("#resume")
+        self.find("t = 0.35 s")
+        self.close()
+
+    def test_joins_switches_and_removes(self):
+        self.click("#add event")
+        self.click("#event 1 add condition")
+        self.enter("#event 1 when 2 value", "0.22")
+        self.click("#event 1 when 2 logic")
+        self.choose("#event 1 action 1", "set")
+        self.enter("#event 1 action 1 value 1", "charge*7")
+        self.click("#event 1 enabled")
+        self.see_color(self.border(), GREY)
+        self.assertEqual(self.ask("mote.step(6), ball.vx"), "6\t1.0")
+        self.click("#event 1 enabled")
+        self.see_color(self.border(), YELLOW)
+        self.assertEqual(self.ask("mote.step(), ball.vx"), "1\t14.0")
+        self.click("#event 1 remove")
+        self.holds("#ball.group.events == 0 and not mote.events['Event 1']")
+
+    def test_edits_fields_and_refuses_bad_values(self):
+        self.click("#x")
+        self.type("3\t4\t5\n")
+        self.enter("#charge", "-1e3")
+        self.enter("#mass", "0")
+        self.see("mass must be")
+        self.key("Escape")
+        self.click("#pinned")
+        self.holds("ball.pinned")
+        self.assertEqual(
+            self.ask("ball.x, ball.y, ball.z, ball.charge, ball.mass"), "3.0\t4.0\t5.0\t-1000.0\t1.0"
+        )
+        self.ask("ball:kill(), 0")
+        self.see_no("#mass")
+        self.close()
+
+    def test_edits_formulas_and_keeps_the_old_one_after_a_mistake(self):
+        self.click("#add force")
+        self.enter("#force 1 y", "3charge")
+        self.holds("ball.ay == 6")
+        self.enter("#force 1 y", "2 chrage")
+        self.see('did you mean "charge"')
+        self.key("Escape")
+        self.assertEqual(self.ask("mote.step(), ball.ay"), "1\t6.0")
+        self.choose("#motion", "kinematic")
+        self.enter("#path x", "t^2")
+        self.holds("ball.group.motion == 'kinematic' and ball.group.path[1] == 't^2'")
+        self.close()
+
+    def test_rearms_only_the_edited_particle_of_a_group(self):
+        self.ask("ball.group:add { position = { 5, 5, 1 } }")
+        self.click("#add event")
+        self.choose("#event 1 when 1 operator", ">")
+        self.holds("ball.group.events[1].when[1][2] == '>'")
+        self.assertEqual(self.ask("mote.step(), ball.group.events[1].fired"), "1\t2")
+        self.find("#event 1 rearm")
+        self.enter("#z", "9")
+        self.holds("ball.z == 9")
+        self.assertEqual(self.ask("mote.step(), ball.group.events[1].fired"), "1\t3")

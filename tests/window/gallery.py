@@ -1,0 +1,45 @@
+"""Opening scenes from the window: the gallery of examples, and dropped files."""
+
+from support.drop import drop_file
+from support.mote import ROOT
+from support.window import WindowCase
+
+GREEN = (0, 200, 0)
+
+
+class Gallery(WindowCase):
+    def test_shows_pictures_and_opens_an_example(self):
+        self.write("examples/broken.lua", "-- It fails.\nerror 'no'")
+        self.write(
+            "examples/meadow.lua",
+            '-- All is green.\nmote.scene { title = "A meadow", size = { 640, 400 }, background = "#00c800" }',
+        )
+        self.open(None, MOTE_EXAMPLES=str(self.folder / "examples"))
+        self.find("A meadow")
+        self.find("All is green.")
+        self.see_color(self.find("#example meadow").at(0.5, 0.1), GREEN)
+        self.click("#example broken")
+        self.see("broken.lua:2")
+        self.key("F3")
+        self.click(self.find("#example meadow").at(0.5, 0.9))
+        self.find("0 particles")
+        self.until(lambda: self.xdotool("getwindowname", self.window) == "A meadow\n", "the title")
+        self.see_color((630, 390), GREEN)
+        self.click("#gallery")
+        self.find("Mote examples")
+        self.close()
+
+    def test_finds_the_projects_own_from_any_folder(self):
+        self.open(None)
+        self.find(f"#example {min(ROOT.glob('examples/*.lua')).stem}")
+        self.close()
+
+
+class Drop(WindowCase):
+    def test_opens_the_file_and_watches_it(self):
+        self.open("mote.scene { size = { 640, 400 } }")
+        path = self.write("a folder/other.lua", 'mote.scene { size = { 640, 400 }, background = "#00c800" }')
+        drop_file(self.env["DISPLAY"], int(self.window), path)
+        self.see_color((630, 390), GREEN)
+        path.write_text("oops(")
+        self.see("other.lua:1")

@@ -1,0 +1,73 @@
+"""The pointer and the keys over the scene."""
+
+from support.window import WindowCase
+
+RED = (255, 0, 0)
+SCENE = """
+    mote.scene { size = { 800, 500 }, dt = 0.25, paused = true }
+    ball = mote.particle { name = "ball", position = { 200, 200 }, velocity = { 0, 40 }, radius = 12, color = "red" }
+"""
+
+
+class Hooks(WindowCase):
+    def test_get_keys_and_clicks_in_world_units_but_not_those_on_panels(self):
+        self.open("""
+            mote.scene { size = { 800, 500 }, view = { center = { 0, 0 }, height = 10, y_up = true } }
+            mote.on("key", print)
+            mote.on("click", print)
+        """)
+        self.key("a", "Left", "ctrl+b")
+        self.click("#normal speed")
+        self.click((500, 200), button=3)
+        self.xdotool("mousemove", 300, 350, "mousedown", 1)
+        self.holds("mote.mouse.down")
+        self.xdotool("mousemove", 250, 350, "mouseup", 1)
+        self.holds("not mote.mouse.down and mote.mouse.x == -3 and mote.mouse.y == -2")
+        self.assertEqual(self.close().splitlines()[:4], ["a", "left", "2.0\t1.0\t3", "-2.0\t-2.0\t1"])
+
+
+class Particles(WindowCase):
+    def test_a_click_selects_and_one_on_nothing_deselects(self):
+        self.open(SCENE)
+        self.click((205, 195))
+        self.find("ball  #1")
+        self.holds("selected == ball and ball.x == 200")
+        self.click((300, 400))
+        self.see_no("ball  #1")
+
+    def test_a_drag_while_paused_moves_and_keeps_the_velocity(self):
+        self.open(SCENE)
+        self.drag((205, 200), (305, 350))
+        self.see_at(RED, 300, 350)
+        self.holds("ball.vx == 0 and ball.vy == 40 and not ball.pinned")
+
+    def test_a_held_particle_stays_and_a_moving_one_is_thrown(self):
+        self.open(SCENE.replace("dt = 0.25", "dt = 0.01, gravity = { 0, 100 }"))
+        self.xdotool("mousemove", 200, 200, "mousedown", 1, "mousemove", 220, 200)
+        self.key("space")
+        self.holds("mote.steps > 10")
+        self.holds("ball.x == 220 and ball.y == 200")
+        self.xdotool("mousemove", 260, 200, "mousemove", 300, 200, "mouseup", 1)
+        self.holds("ball.vx > 0 and ball.x > 300")
+
+    def test_the_camera_follows_until_it_is_panned(self):
+        self.open(SCENE)
+        self.click((200, 200))
+        self.key("f", "period", "period")
+        self.see("t = 0.50 s")
+        self.key("Tab")
+        self.see_at(RED, 400, 250)
+        self.drag((100, 400), (50, 400), button=2)
+        self.key("period")
+        self.see_at(RED, 350, 260)
+
+    def test_a_drag_in_3d_keeps_the_particle_under_the_pointer(self):
+        self.open("""
+            mote.scene { size = { 800, 500 }, space = "3d", paused = true,
+                         view = { position = { 0, -10, 1 }, target = { 0, 0, 1 } } }
+            ball = mote.particle { position = { 0, 3, 1 }, radius = 0.5 }
+        """)
+        self.drag((400, 250), (300, 150))
+        self.holds("ball.x < -1 and ball.z > 2 and math.abs(ball.y - 3) < 1e-9")
+        self.click((300, 150))
+        self.holds("selected == ball")
