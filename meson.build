@@ -61,6 +61,17 @@ subdir('src/view')
 subdir('src/script')
 subdir('src/app')
 
-mote = executable('mote', app_sources, dependencies: app_deps, install: true)
+data_folder = get_option('prefix') / get_option('datadir') / 'mote'
+install_subdir('examples', install_dir: data_folder)
+mote = executable(
+  'mote',
+  app_sources,
+  c_args: [
+    '-DMOTE_INSTALLED_EXAMPLES="@0@"'.format(data_folder / 'examples'),
+    '-DMOTE_SOURCE_EXAMPLES="@0@"'.format(meson.project_source_root() / 'examples'),
+  ],
+  dependencies: app_deps,
+  install: true,
+)
 
 subdir('tests')
