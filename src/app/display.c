@@ -15,6 +15,18 @@ static double requested_scale(void)
     return 1;
 }
 
+/* A scene that asks for more than the screen has is shown smaller. */
+static SDL_Point window_size(const Stage *stage, int screen)
+{
+    double scale = requested_scale();
+    SDL_Rect room;
+    if (SDL_GetDisplayUsableBounds(screen, &room) == 0 &&
+        strcmp(SDL_GetCurrentVideoDriver(), "dummy") != 0) {
+        scale = fmin(scale, fmin((double)room.w / stage->width, (double)room.h / stage->height));
+    }
+    return (SDL_Point){ (int)ceil(stage->width * scale), (int)ceil(stage->height * scale) };
+}
+
 static bool start_video(Error *error)
 {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -42,11 +54,10 @@ bool display_open(Display *display, const Stage *stage, Error *error)
     if (!start_video(error)) {
         return false;
     }
-    double scale = requested_scale();
+    SDL_Point size = window_size(stage, 0);
     display->window =
-        SDL_CreateWindow(stage->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED,
-                         (int)lround(stage->width * scale), (int)lround(stage->height * scale),
-                         SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
+        SDL_CreateWindow(stage->title, SDL_WINDOWPOS_CENTERED, SDL_WINDOWPOS_CENTERED, size.x,
+                         size.y, SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     display->renderer =
         display->window ? SDL_CreateRenderer(display->window, -1, SDL_RENDERER_PRESENTVSYNC) : NULL;
     if (!display->renderer) {
@@ -85,8 +96,8 @@ void display_follow_stage(Display *display, const Stage *stage)
     if (stage->width != display->asked_width || stage->height != display->asked_height) {
         display->asked_width = stage->width;
         display->asked_height = stage->height;
-        SDL_SetWindowSize(display->window, (int)lround(stage->width * requested_scale()),
-                          (int)lround(stage->height * requested_scale()));
+        SDL_Point size = window_size(stage, SDL_GetWindowDisplayIndex(display->window));
+        SDL_SetWindowSize(display->window, size.x, size.y);
     }
 }
 

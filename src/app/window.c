@@ -30,6 +30,7 @@ typedef struct {
     Camera drawn_camera;
     uint64_t drawn_revision;
     bool needs_frame;
+    bool has_faulted;
     double last_frame;
     double frame_rate, counting_since;
     int counted_frames;
@@ -39,7 +40,8 @@ typedef struct {
 static double pace(Window *window)
 {
     Scene *scene = window->session->scene;
-    return scene && !scene_controls(scene)->paused && display_is_visible(&window->display)
+    return scene && !scene_controls(scene)->paused && !window->wishes.hides_scene &&
+                   display_is_visible(&window->display)
                ? scene_controls(scene)->speed
                : 0;
 }
@@ -67,7 +69,8 @@ static void run_due_steps(Window *window)
     session->camera.ahead = ahead;
 }
 
-static bool run_interface(Window *window, const Fact *input, Error *error)
+/* A fault in the interface is our own, and must not cost the user the scene. */
+static void run_interface(Window *window, const Fact *input)
 {
     Session *session = window->session;
     const Display *display = &window->display;
@@ -113,7 +116,12 @@ static bool run_interface(Window *window, const Fact *input, Error *error)
     };
     session->camera.width = display->width;
     session->camera.height = display->height;
-    return interface_run(window->interface, status, input, &window->wishes, error);
+    Error error;
+    if (!interface_run(window->interface, status, input, &window->wishes, &error) &&
+        !window->has_faulted) {
+        fprintf(stderr, "%s\n", error.message);
+        window->has_faulted = true;
+    }
 }
 
 static bool has_camera_moved(const Camera *now, const Camera *before)
@@ -188,9 +196,7 @@ static bool show_frame(Window *window, Error *error)
     }
     display_measure(display);
     /* The interface goes first, for it may move the camera. */
-    if (!run_interface(window, NULL, error)) {
-        return false;
-    }
+    run_interface(window, NULL);
     window->needs_frame = !draw_scene(window);
     display_grant(display, &window->wishes);
     return compose(window, error) && display_show(display, &window->composed, error);
@@ -205,15 +211,16 @@ static bool is_superseded(const SDL_Event *event)
            next.type == SDL_MOUSEMOTION;
 }
 
-static bool handle(Window *window, const SDL_Event *event, Error *error)
+static void handle(Window *window, const SDL_Event *event)
 {
     Input input;
     bool is_input = input_read(&input, event, &window->display) && !is_superseded(event);
-    bool handled = !is_input || run_interface(window, input.facts, error);
+    if (is_input) {
+        run_interface(window, input.facts);
+    }
     input_release(&input);
     window->needs_frame |= is_input || event->type == SDL_WINDOWEVENT;
     window->actor.wants_close |= event->type == SDL_QUIT;
-    return handled;
 }
 
 static bool is_frame_wanted(const Window *window)
@@ -225,7 +232,7 @@ static bool is_frame_wanted(const Window *window)
 
 /* It sleeps instead of waiting in SDL, whose wake-up message can reach an X server after the
  * window has gone, and then ends the process. */
-static bool wait_and_handle_events(Window *window, Error *error)
+static void wait_and_handle_events(Window *window)
 {
     bool is_still = pace(window) == 0;
     double period = window->display.frame_period;
@@ -234,16 +241,13 @@ static bool wait_and_handle_events(Window *window, Error *error)
                          : window->last_frame + period - clock_seconds();
     SDL_Delay((Uint32)ceil(1000 * clamp(seconds, 0, SESSION_POLL_SECONDS)));
     for (SDL_Event event; SDL_PollEvent(&event);) {
-        if (!handle(window, &event, error)) {
-            return false;
-        }
+        handle(window, &event);
     }
     window->actor.revision += session_poll(window->session);
     if (is_still) {
         window->pacer.last = window->counting_since = clock_seconds();
         window->counted_frames = 0;
     }
-    return true;
 }
 
 static bool loop(Window *window, Error *error)
@@ -265,9 +269,7 @@ static bool loop(Window *window, Error *error)
         if (session_is_over(window->session)) {
             break;
         }
-        if (!wait_and_handle_events(window, error)) {
-            return false;
-        }
+        wait_and_handle_events(window);
     }
     return true;
 }
@@ -304,6 +306,8 @@ bool window_run(Session *session, Error *error)
     actor_free(&window.actor);
     canvas_free(&window.composed);
     display_close(&window.display);
-    bool is_broken = session->problem.stands && (!session->scene || session->problem.has_paused);
-    return succeeded && (!is_broken || fail(error, "%s", session->problem.error.message));
+    if (session->scene && session->problem.stands && session->problem.has_paused) {
+        scene_controls(session->scene)->exit_status = STATUS_ERROR;
+    }
+    return succeeded;
 }

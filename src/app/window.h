@@ -4,5 +4,5 @@
 #include "app/session.h"
 
 /* Runs until the window is closed or the session is over. An error in the scene pauses it; one
- * that still stands at the end is returned. */
+ * that still stands at the end sets its exit status. */
 bool window_run(Session *session, Error *error);

@@ -68,6 +68,7 @@ class WindowCase(MoteCase):
                 encoding="utf-8",
             )
         self.addCleanup(self.end, self.process)
+        self.addCleanup(lambda: self.assertNotIn("a fault in the interface", self.err.read_text()))
         self.questions = 0
         self.until(self.trace.exists, "the first frame")
         self.window = self.until(self.find_window, "the window")

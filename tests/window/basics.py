@@ -44,6 +44,11 @@ class Picture(WindowCase):
         self.see_no("paused")
         self.close()
 
+    def test_shrinks_to_the_screen(self):
+        self.open(SCENE.replace("640, 400", "2800, 1000"))
+        self.see_color((1399, 499), BACKGROUND)
+        self.see_at(RED, 200, 100)
+
     def test_doubles_everything_on_a_dense_display(self):
         self.open(SCENE, MOTE_SCALE="2")
         self.see_at(RED, 800, 400)

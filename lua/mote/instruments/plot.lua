@@ -125,19 +125,41 @@ local function make_room(state, now)
 end
 
 ---@param state State
+---@return number[] values for each column
+local function measure(state)
+  local record, values = state.record, {}
+  for i, reading in ipairs(record.readings) do
+    values[i] = board.read(state, reading, i < record.first_curve and "x" or "y")
+  end
+  return values
+end
+
+---For when time has gone back. The later samples hold for as long as the run repeats itself.
+---@param state State
+---@param now number
+---@return boolean
+local function is_repeating(state, now)
+  local columns = state.record.columns
+  local row = count_before(columns[1], now) + 1
+  if columns[1][row] ~= now then return row > 1 and columns[1][row] ~= nil end
+  for i, value in ipairs(measure(state)) do
+    local old = columns[i][row]
+    if value ~= old and (value == value or old == old) then return false end
+  end
+  return true
+end
+
+---@param state State
 local function sample(state)
   local record, now, step = state.record, core.clock()
   if record.step and step <= record.step then
-    -- Time has gone back.
+    if is_repeating(state, now) then return end
     keep(record, 1, count_before(record.columns[1], now), 1)
     record.step = nil
   end
   if record.step then make_room(state, now) end
   if record.step and step < record.step + record.stride then return end
-  local values = {}
-  for i, reading in ipairs(record.readings) do
-    values[i] = board.read(state, reading, i < record.first_curve and "x" or "y")
-  end
+  local values = measure(state)
   for i, column in ipairs(record.columns) do
     column[#column + 1] = values[i]
   end

@@ -106,8 +106,10 @@ local function fill(column)
   column.y = inside.y
 end
 
+---@return boolean
+function gallery.is_shown() return commands.shown.gallery or not scene.status.path end
+
 function gallery.show()
-  if not commands.shown.gallery and scene.status.path then return end
   gui.cover("backdrop", gui.window)
   draw.box(gui.window, theme.backdrop, 0)
   panel.bare("gallery", gui.window, fill)

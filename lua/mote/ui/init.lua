@@ -33,7 +33,9 @@ local is_muted = false
 ---@param input Input
 local function route_key(input)
   is_muted = is_muted and input.is_corner and input.repeats or false
-  if input.is_corner and not gui.focus then
+  if gallery.is_shown() then
+    if input.key == "escape" or commands.is_global(input) and input.key ~= "f2" then commands.press(input) end
+  elseif input.is_corner and not gui.focus then
     commands.shown.console, gui.focus, is_muted = true, "prompt", true
     if input.key ~= "`" then host.act "forget dead key" end
   elseif input.key == "escape" and gui.popup then
@@ -87,7 +89,10 @@ local function lay_out()
     editor.show(room:inset(0))
     banner.show(front)
   end
-  gallery.show()
+  if gallery.is_shown() then
+    gallery.show()
+    front = gui.window:inset(theme.margin)
+  end
   problem.show(front)
   help.show()
   toast.show(front)
@@ -115,6 +120,7 @@ end
 ---@return number wake the time by which it wants another frame
 ---@return string? cursor
 ---@return Rect? caret
+---@return boolean hides_scene
 return function(status, input)
   console.listen()
   -- An input must meet the panels as the one before has left them.
@@ -128,5 +134,5 @@ return function(status, input)
   else
     trace.write()
   end
-  return gui.wake, gui.cursor, gui.caret
+  return gui.wake, gui.cursor, gui.caret, gallery.is_shown()
 end

@@ -120,8 +120,9 @@ static int run(lua_State *L)
     if (call->input) {
         push_facts(L, call->input);
     }
-    lua_call(L, call->input ? 2 : 1, 3);
+    lua_call(L, call->input ? 2 : 1, 4);
     *call->wishes = (Wishes){ .wake_time = lua_tonumber(L, 2),
+                              .hides_scene = lua_toboolean(L, 5),
                               .pointer = luaL_checkoption(L, 3, pointers[0], pointers) };
     if (lua_istable(L, 4)) {
         call->wishes->caret = (Rect){ get_number(L, 4, "x"), get_number(L, 4, "y"),

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     double wake_time; /* of the next frame that it needs, if nothing happens before */
     enum { POINTER_ARROW, POINTER_TEXT, POINTER_HAND, POINTER_END } pointer;
+    bool hides_scene;
     Rect caret; /* of no height if nothing is being typed */
 } Wishes;
 
