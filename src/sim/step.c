@@ -9,20 +9,24 @@
  * Those forces are summed between the stages of motion, and collisions follow the last. */
 #include "sim/step.h"
 
+#include "sim/motion.h"
 #include "sim/phases.h"
 
+#include <stddef.h>
 #include <string.h>
 
 /* Threads claim this many blocks at a time. Sums are kept for each such run and merged in
  * order, so they do not depend on the number of threads. */
 enum { BLOCKS_PER_RUN = 32 };
 
-typedef struct {
+typedef struct Pass Pass;
+
+struct Pass {
     Group *group;
     Phase phase;
-    /* False if the block needs the interpreter and was left as it was. */
-    bool (*run)(Group *group, size_t index, Phase phase, Worker *worker, bool may_interpret);
-} Pass;
+    /* False if the block needs the interpreter, and was left so that it can be run again. */
+    bool (*run)(const Pass *pass, size_t index, Worker *worker, bool may_interpret);
+};
 
 static size_t blocks_in_step(const Group *group)
 {
@@ -56,9 +60,9 @@ static void commit_block(const Block *block)
     }
 }
 
-static bool run_fused(Group *group, size_t index, Phase unused, Worker *worker, bool may_interpret)
+static bool run_fused(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
-    (void)unused;
+    Group *group = pass->group;
     ArenaMark mark = arena_mark(&worker->arena);
     Block block;
     open_block(&block, group, index, worker, &worker->arena);
@@ -75,37 +79,62 @@ static bool run_fused(Group *group, size_t index, Phase unused, Worker *worker, 
     return !block.deferred;
 }
 
-static bool run_staged(Group *group, size_t index, Phase phase, Worker *worker, bool may_interpret)
+/* All but the values of the fields that it has not changed, which are most of its size. */
+static void copy_block(Block *to, const Block *from)
 {
-    Block *block = &group->staged.items[index].block;
+    memcpy(to, from, offsetof(Block, values));
+    FOR_EACH_LANE (field, from->changed) {
+        to->values[field] = from->values[field];
+    }
+}
+
+static bool run_kept(Block *block, Phase phase, Worker *worker, bool may_interpret)
+{
     /* An interpreted rule may have killed some from outside. */
-    block->live &= group->store.live[index];
+    block->live &= block->group->store.live[block->first / BLOCK_LANES];
     if (!block->live) {
         return true;
     }
     block->worker = worker;
     block->may_interpret = may_interpret;
-    if (may_interpret) {
-        phases_run(block, phase);
-        return true;
-    }
-    Block before = *block;
+    Block before;
+    copy_block(&before, block);
     phases_run(block, phase);
     bool done = !block->deferred;
     if (!done) {
-        *block = before;
+        copy_block(block, &before);
     }
     return done;
 }
 
-static bool commit_staged(Group *group, size_t index, Phase unused, Worker *worker,
-                          bool may_interpret)
+static bool run_staged(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
-    (void)unused, (void)worker, (void)may_interpret;
-    if (group->staged.items[index].block.live) {
-        commit_block(&group->staged.items[index].block);
+    return run_kept(&pass->group->staged.items[index].block, pass->phase, worker, may_interpret);
+}
+
+/* The phases from the pass's own on, and the commit. */
+static bool finish_staged(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
+{
+    StagedBlock *staged = &pass->group->staged.items[index];
+    for (Phase phase = may_interpret ? staged->resumes_at : pass->phase; phase < PHASE_END;
+         phase++) {
+        staged->resumes_at = phase;
+        if (phases_has(pass->group, phase) &&
+            !run_kept(&staged->block, phase, worker, may_interpret)) {
+            return false;
+        }
+    }
+    if (staged->block.live) {
+        commit_block(&staged->block);
     }
     return true;
+}
+
+/* The first phase for which no other block need wait: from there a kept block goes on alone. */
+static Phase first_free_phase(const Group *group)
+{
+    bool is_awaited = group->step.interprets || pairs_await_motion(group);
+    return is_awaited ? PHASE_END : (Phase)(motion_stage_count(group) - 1);
 }
 
 static void run_blocks(void *context, size_t run, int worker)
@@ -115,7 +144,7 @@ static void run_blocks(void *context, size_t run, int worker)
     size_t end = size_min((run + 1) * BLOCKS_PER_RUN, blocks_in_step(group));
     for (size_t index = run * BLOCKS_PER_RUN; index < end; index++) {
         group->step.deferred[index] =
-            !pass->run(group, index, pass->phase, &group->world->workers[worker], false);
+            !pass->run(pass, index, &group->world->workers[worker], false);
     }
 }
 
@@ -128,7 +157,7 @@ static void run_pass(Pass pass)
     }
     for (size_t index = 0; index < blocks_in_step(group); index++) {
         if (all_here || group->step.deferred[index]) {
-            pass.run(group, index, pass.phase, &group->world->workers[0], true);
+            pass.run(&pass, index, &group->world->workers[0], true);
         }
     }
 }
@@ -196,7 +225,8 @@ static void move_groups(Group *const *groups, size_t count, bool any_staged)
     for (Phase phase = 0; any_staged && phase < PHASE_END; phase++) {
         couple_groups(groups, count, phase);
         for (size_t i = 0; i < count; i++) {
-            if (groups[i]->step.staged && phases_has(groups[i], phase)) {
+            if (groups[i]->step.staged && phase < first_free_phase(groups[i]) &&
+                phases_has(groups[i], phase)) {
                 run_pass((Pass){ groups[i], phase, run_staged });
             }
         }
@@ -208,7 +238,7 @@ static void move_groups(Group *const *groups, size_t count, bool any_staged)
     }
     for (size_t i = 0; i < count; i++) {
         if (groups[i]->step.staged) {
-            run_pass((Pass){ groups[i], 0, commit_staged });
+            run_pass((Pass){ groups[i], first_free_phase(groups[i]), finish_staged });
         }
         total_impulses(groups[i]);
     }

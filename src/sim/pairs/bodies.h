@@ -43,11 +43,6 @@ bool numbers_clear(Numbers *numbers, size_t count);
 
 #define VELOCITY_FIELDS (field_bit(FIELD_VX) | field_bit(FIELD_VY) | field_bit(FIELD_VZ))
 
-/* Visits the living slots in rising order. `break` acts as `continue`. */
-#define FOR_EACH_BODY(slot, bodies)                       \
-    for (size_t slot = 0; slot < (bodies)->slots; slot++) \
-        for (bool slot##_once = bodies_is_live(bodies, slot); slot##_once; slot##_once = false)
-
 /* A direction that follows from a key, for particles whose positions give none. */
 Vec3 any_direction(uint64_t key, int dimensions);
 
@@ -56,6 +51,15 @@ static inline bool bodies_is_live(const Bodies *bodies, size_t slot)
     return slot < bodies->slots &&
            (bodies->living == bodies->slots ||
             (bodies->live.items[slot / BLOCK_LANES] >> slot % BLOCK_LANES) & 1);
+}
+
+/* The first living slot from this one on; `slots` if there is none. */
+static inline size_t bodies_next(const Bodies *bodies, size_t slot)
+{
+    while (slot < bodies->slots && !bodies_is_live(bodies, slot)) {
+        slot++;
+    }
+    return slot;
 }
 
 static inline double bodies_get(const Bodies *bodies, Field field, size_t slot)

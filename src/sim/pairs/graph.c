@@ -104,8 +104,8 @@ static void repel_and_centre(Coupling *graph, const TreeSum *sum)
     const World *world = graph->group->world;
     double repulsion = graph->inputs.settings[SETTING_REPULSION];
     double centering = graph->inputs.settings[SETTING_CENTERING];
-    FOR_EACH_BODY(slot, nodes)
-    {
+    for (size_t slot = bodies_next(nodes, 0); slot < nodes->slots;
+         slot = bodies_next(nodes, slot + 1)) {
         Vec3 nudge = { 0 };
         if (sum->is_stacked[slot]) {
             /* The law gives no direction here. This is its push at a distance of 1. */

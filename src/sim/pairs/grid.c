@@ -19,8 +19,8 @@ static double rough_median(const Bodies *bodies, int axis)
 {
     double samples[SAMPLES];
     size_t count = 0, seen = 0, every = divide_up(bodies->living, SAMPLES);
-    FOR_EACH_BODY(slot, bodies)
-    {
+    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
+         slot = bodies_next(bodies, slot + 1)) {
         if (seen++ % every == 0) {
             samples[count++] = bodies_get(bodies, position_field(axis), slot);
         }
@@ -41,8 +41,8 @@ static GridAxis lay_axis(const Grid *grid, const Bodies *bodies, int axis, doubl
         return (GridAxis){ grid->period.min.axis[axis], cells / size, (int64_t)cells, reach, 0 };
     }
     double low = INFINITY, high = -INFINITY;
-    FOR_EACH_BODY(slot, bodies)
-    {
+    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
+         slot = bodies_next(bodies, slot + 1)) {
         double at = bodies_get(bodies, position_field(axis), slot);
         low = at < low ? at : low;
         high = at > high ? at : high;
@@ -82,22 +82,25 @@ bool grid_locate(const Grid *grid, const Bodies *bodies, GridEntries *entries)
         return false;
     }
     size_t count = 0;
-    FOR_EACH_BODY(slot, bodies)
-    {
-        entries->slots[count++] = (uint32_t)slot;
+    bool is_dense = bodies->living == bodies->slots;
+    for (; is_dense && count < bodies->slots; count++) {
+        entries->slots[count] = (uint32_t)count;
+    }
+    for (size_t slot = count; slot < bodies->slots; slot++) {
+        entries->slots[count] = (uint32_t)slot;
+        count += bodies_is_live(bodies, slot);
     }
     entries->count = count;
     for (int axis = 0; axis < grid->dimensions; axis++) {
-        GridAxis layout = grid->axes[axis];
-        Period period = grid->period;
         const double *column = bodies->columns[position_field(axis)].copy.items;
         double *position = entries->position[axis];
-        int64_t *keys = entries->keys;
-        for (size_t i = 0; i < count; i++) {
-            double at = period_fold(&period, axis, column[entries->slots[i]]);
-            position[i] = at;
-            keys[i] = (axis ? keys[i] : 0) + (cell_of(&layout, at) + layout.reach) * layout.stride;
+        if (is_dense) {
+            memcpy(position, column, count * sizeof *column);
         }
+        for (size_t i = 0; !is_dense && i < count; i++) {
+            position[i] = column[entries->slots[i]];
+        }
+        WIDE_CHOOSE(grid_loops)->locate(grid, axis, entries);
     }
     return true;
 }
@@ -113,14 +116,9 @@ typedef struct {
     Grid *grid;
     GridEntries located;
     ARRAY(Image) images; /* they count on from the located */
+    int64_t *keys;       /* of both */
     uint32_t *order;
 } Sorting;
-
-static int64_t key_of(const Sorting *sorting, size_t index)
-{
-    size_t count = sorting->located.count;
-    return index < count ? sorting->located.keys[index] : sorting->images.items[index - count].key;
-}
 
 /* Images along earlier axes get images of their own, which fills the corners. */
 static bool add_images(Sorting *sorting, int axis)
@@ -129,13 +127,16 @@ static bool add_images(Sorting *sorting, int axis)
     size_t count = sorting->located.count, total = count + sorting->images.count;
     double low = layout.origin + ((double)layout.reach + 0.5) / layout.scale;
     double high = layout.origin + ((double)(layout.cells - layout.reach) - 0.5) / layout.scale;
+    const double *position = sorting->located.position[axis];
     for (size_t i = 0; i < total; i++) {
-        size_t index = i < count ? i : sorting->images.items[i - count].index;
-        double at = sorting->located.position[axis][index];
-        for (int side = -1; (at < low || at > high) && side <= 1; side += 2) {
-            int64_t cell = cell_of(&layout, at) + side * layout.cells;
-            Image image = i < count ? (Image){ (uint32_t)i, { 0 }, sorting->located.keys[i] }
-                                    : sorting->images.items[i - count];
+        if (i < count && position[i] >= low && position[i] <= high) {
+            continue;
+        }
+        Image original = i < count ? (Image){ (uint32_t)i, { 0 }, sorting->located.keys[i] }
+                                   : sorting->images.items[i - count];
+        for (int side = -1; side <= 1; side += 2) {
+            int64_t cell = cell_of(&layout, position[original.index]) + side * layout.cells;
+            Image image = original;
             image.shifts[axis] = (int8_t)side;
             image.key += side * layout.cells * layout.stride;
             if (cell >= -layout.reach && cell < layout.cells + layout.reach &&
@@ -153,9 +154,11 @@ static inline void sort_digit(Sorting *sorting, const uint32_t *from, int shift,
                               uint32_t *starts, size_t digits)
 {
     size_t total = sorting->located.count + sorting->images.count;
+    const int64_t *keys = sorting->keys;
+    uint32_t *order = sorting->order;
     memset(starts, 0, (digits + 2) * sizeof *starts);
     for (size_t i = 0; i < total; i++) {
-        starts[(key_of(sorting, i) >> shift & mask) + 2]++;
+        starts[(keys[i] >> shift & mask) + 2]++;
     }
     uint32_t before = 0;
     for (size_t digit = 2; digit < digits + 2; digit++) {
@@ -163,7 +166,7 @@ static inline void sort_digit(Sorting *sorting, const uint32_t *from, int shift,
     }
     for (size_t i = 0; i < total; i++) {
         uint32_t index = from ? from[i] : (uint32_t)i;
-        sorting->order[starts[(key_of(sorting, index) >> shift & mask) + 1]++] = index;
+        order[starts[(keys[index] >> shift & mask) + 1]++] = index;
     }
 }
 
@@ -177,6 +180,13 @@ static bool sort(Sorting *sorting, int64_t cells, Arena *arena)
     sorting->order = scratch_take(arena, total, sizeof *sorting->order);
     if (!starts || !spare || !sorting->order) {
         return false;
+    }
+    /* The grid's own keys serve as working memory until they are arranged. */
+    size_t count = sorting->located.count;
+    sorting->keys =
+        memcpy(sorting->grid->entries.keys, sorting->located.keys, count * sizeof(int64_t));
+    for (size_t i = count; i < total; i++) {
+        sorting->keys[i] = sorting->images.items[i - count].key;
     }
     if (is_dense) {
         sort_digit(sorting, NULL, 0, INT64_MAX, starts, digits);

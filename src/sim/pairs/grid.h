@@ -42,6 +42,13 @@ bool grid_locate(const Grid *grid, const Bodies *bodies, GridEntries *entries);
 /* The first entry whose key is at least this. It is quick if `guess` is a little before that. */
 size_t grid_search(const Grid *grid, int64_t key, size_t guess);
 
+typedef struct {
+    /* Folds one coordinate of the entries into the period, and adds its cell to their keys. */
+    void (*locate)(const Grid *grid, int axis, GridEntries *entries);
+} GridLoops;
+
+WIDE_DECLARE(const GridLoops, grid_loops);
+
 static inline size_t grid_slot(const GridEntries *entries, size_t entry)
 {
     return entries->slots[entry] & ~GRID_IMAGE;

@@ -26,8 +26,8 @@ static void visit(PairBatch *batch)
     const Search *search = sweep->context;
     TaskList *task = &search->tasks[batch->task];
     for (size_t pair = 0; pair < batch->count; pair++) {
-        Overlap overlap = { (uint32_t)grid_slot(&sweep->targets, batch->a[pair]),
-                            (uint32_t)grid_slot(&sweep->grid.entries, batch->b[pair]) };
+        Overlap overlap = { (uint32_t)grid_slot(&sweep->targets, pair_a(batch, pair)),
+                            (uint32_t)grid_slot(&sweep->grid.entries, pair_b(batch, pair)) };
         if (batch->distance[pair] <
             NEARLY * (search->radii[overlap.a] + search->radii[overlap.b])) {
             bool goes_on =
@@ -77,8 +77,7 @@ static bool pick(Bodies *part, const Bodies *all, const double *radii, const dou
     }
     memset(part->live.items, 0, blocks * sizeof(LaneMask));
     *greatest = 0;
-    FOR_EACH_BODY(slot, all)
-    {
+    for (size_t slot = bodies_next(all, 0); slot < all->slots; slot = bodies_next(all, slot + 1)) {
         if (radii[slot] > limits[0] && radii[slot] <= limits[1]) {
             part->live.items[slot / BLOCK_LANES] |= lane_bit(slot % BLOCK_LANES);
             part->living++;
@@ -92,8 +91,8 @@ static bool pick(Bodies *part, const Bodies *all, const double *radii, const dou
 bool overlaps_find(const Bodies *bodies, const double *radii, Overlaps *found)
 {
     double total = 0, greatest = 0, greatest_small;
-    FOR_EACH_BODY(slot, bodies)
-    {
+    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
+         slot = bodies_next(bodies, slot + 1)) {
         total += radii[slot];
         greatest = radii[slot] > greatest ? radii[slot] : greatest;
     }

@@ -62,10 +62,9 @@ static void gather_end(Block *block, const PairBatch *batch, bool is_a, size_t *
     const Sweep *sweep = batch->sweep;
     const Bodies *bodies = is_a ? sweep->own : sweep->other;
     const GridEntries *entries = is_a ? &sweep->targets : &sweep->grid.entries;
-    const uint64_t *ends = is_a ? batch->a : batch->b;
     block_gather(block, bodies->group, slots, batch->count, batch->worker);
     for (size_t lane = 0; lane < block->lanes; lane++) {
-        slots[lane] = grid_slot(entries, ends[lane]);
+        slots[lane] = grid_slot(entries, is_a ? pair_a(batch, lane) : pair_b(batch, lane));
     }
     block->may_interpret = batch->may_interpret;
     block->time = block_constant(block, sweep->own->time);
@@ -170,7 +169,7 @@ static inline __attribute__((always_inline)) void add_forces(double *totals, con
 {
     for (size_t pair = 0, count = batch->count; pair < count; pair++) {
         Flat apart = { batch->apart[0][pair], batch->apart[1][pair] };
-        double *a = totals + width * batch->a[pair], *b = totals + width * batch->b[pair];
+        double *a = totals + width * pair_a(batch, pair), *b = totals + width * pair_b(batch, pair);
         double push_a = on_a[pair], push_b = on_b ? on_b[pair] : 0;
         *(Flat *)a -= apart * push_a;
         if (width == 3) {
@@ -202,8 +201,8 @@ static void add_law(const Job *job, const PairBatch *batch, Block *work, const L
 static void add_values(double *totals, size_t width, const PairBatch *batch, const Lanes values[2])
 {
     for (size_t pair = 0; pair < batch->count; pair++) {
-        totals[width * batch->a[pair]] += lane_value(values[0], pair);
-        totals[width * batch->b[pair]] += lane_value(values[1], pair);
+        totals[width * pair_a(batch, pair)] += lane_value(values[0], pair);
+        totals[width * pair_b(batch, pair)] += lane_value(values[1], pair);
     }
 }
 
@@ -234,6 +233,27 @@ static void visit(PairBatch *batch)
     arena_release(&batch->worker->arena, mark);
 }
 
+/* What an image has gathered belongs to its particle. */
+static void collect(const Job *job, const GridEntries *entries)
+{
+    double *const *results = job->sum->results;
+    const double *totals = job->totals;
+    size_t width = job->width;
+    for (size_t entry = 0; job->is_abandoned && entry < entries->count; entry++) {
+        job->totals[entry * width] = NAN;
+    }
+    for (size_t i = 0; i < width; i += 2) {
+        double *first = results[i], *second = i + 1 < width ? results[i + 1] : NULL;
+        for (size_t entry = 0; entry < entries->count; entry++) {
+            size_t slot = grid_slot(entries, entry);
+            first[slot] += totals[entry * width + i];
+            if (second) {
+                second[slot] += totals[entry * width + i + 1];
+            }
+        }
+    }
+}
+
 bool pair_sum_run(PairSum *sum)
 {
     sum->has_interpreted = false;
@@ -258,12 +278,6 @@ bool pair_sum_run(PairSum *sum)
         memset(job.totals, 0, sweep.targets.count * job.width * sizeof(double));
         sweep_run(&sweep, sum->has_interpreted);
     } while (job.is_deferred);
-    for (size_t i = 0; i < job.width; i++) {
-        double *result = sum->results[i];
-        for (size_t entry = 0; entry < sweep.targets.count; entry++) {
-            result[grid_slot(&sweep.targets, entry)] +=
-                job.is_abandoned ? NAN : job.totals[entry * job.width + i];
-        }
-    }
+    collect(&job, &sweep.targets);
     return true;
 }

@@ -32,13 +32,14 @@ static Bodies *working_bodies(Pairs *pairs)
 static bool store_sums(Group *group, double *const *sums, Error *error)
 {
     const Pairs *pairs = &group->pairs;
+    const Bodies *bodies = pairs->bodies;
     for (size_t i = 0; i < pairs->neighbor_rules.count; i++) {
         double *column = store_spread(&group->store, pairs->neighbor_fields.items[i]);
         if (!column) {
             return fail_memory(error);
         }
-        FOR_EACH_BODY(slot, pairs->bodies)
-        {
+        for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
+             slot = bodies_next(bodies, slot + 1)) {
             if (!isfinite(sums[i][slot])) {
                 return fail(
                     error,
@@ -96,7 +97,8 @@ bool pairs_begin_step(Group *group, Error *error)
         return true;
     }
     for (size_t i = 0; i < pairs->couplings.count; i++) {
-        pairs->couplings.items[i]->source->pairs.is_source = true;
+        Group *source = pairs->couplings.items[i]->source;
+        source->pairs.is_source |= source != group;
     }
     ArenaMark mark = arena_mark(&group->world->step_memory);
     bool summed = pairs->neighbor_rules.count == 0 || sum_neighbors(group, error);
@@ -107,6 +109,11 @@ bool pairs_begin_step(Group *group, Error *error)
 bool pairs_need_stages(const Group *group)
 {
     return group->pairs.couplings.count > 0 || group->pairs.is_source || group->pairs.collides;
+}
+
+bool pairs_await_motion(const Group *group)
+{
+    return group->pairs.is_source || group->pairs.collides || group->step.reads_acceleration;
 }
 
 static void sum_couplings(Group *group, int stage)

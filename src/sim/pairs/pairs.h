@@ -32,6 +32,8 @@ void pairs_free(Pairs *pairs);
 bool pairs_begin_step(Group *group, Error *error);
 /* Whether all of the group's blocks must take each phase together. */
 bool pairs_need_stages(const Group *group);
+/* Whether anything here looks at the blocks after their last stage of motion. */
+bool pairs_await_motion(const Group *group);
 /* Sums the forces, with every group standing at the start of this stage. */
 void pairs_before_stage(Group *group, int stage);
 /* For all groups, when they have moved; a failure is left as a fault. */

@@ -40,6 +40,7 @@ bool sweep_prepare(Sweep *sweep, Period period)
     if (sweep->own != sweep->other && !grid_locate(&sweep->grid, sweep->own, &sweep->targets)) {
         return false;
     }
+    sweep->loops = WIDE_CHOOSE(sweep_loops);
     sweep->is_cramped = false;
     for (int axis = 0; axis < 3; axis++) {
         double size = period.size.axis[axis];
@@ -55,9 +56,7 @@ bool sweep_prepare(Sweep *sweep, Period period)
 
 static inline void move_pair(PairBatch *batch, size_t to, size_t from)
 {
-    batch->a[to] = batch->a[from];
-    batch->b[to] = batch->b[from];
-    batch->distance[to] = batch->distance[from];
+    batch->ends[to] = batch->ends[from];
     for (int axis = 0; axis < batch->sweep->grid.dimensions; axis++) {
         batch->apart[axis][to] = batch->apart[axis][from];
     }
@@ -67,11 +66,11 @@ static bool is_nearest_image(const PairBatch *batch, size_t pair)
 {
     const Sweep *sweep = batch->sweep;
     const Period *period = &sweep->grid.period;
-    size_t slot = grid_slot(&sweep->grid.entries, batch->b[pair]);
+    size_t slot = grid_slot(&sweep->grid.entries, pair_b(batch, pair));
     for (int axis = 0; axis < sweep->grid.dimensions; axis++) {
         double size = period->size.axis[axis];
         double at = period_fold(period, axis, bodies_get(sweep->other, position_field(axis), slot));
-        double apart = at - sweep->targets.position[axis][batch->a[pair]];
+        double apart = at - sweep->targets.position[axis][pair_a(batch, pair)];
         apart -= fabs(apart) > size / 2 ? copysign(size, apart) : 0;
         if (size > 0 && fabs(apart - batch->apart[axis][pair]) > size / 2) {
             return false;
@@ -95,8 +94,7 @@ size_t sweep_flush(PairBatch *batch, size_t count)
         for (size_t pair = batch->count; pair < lanes; pair++) {
             move_pair(batch, pair, 0);
         }
-        sweep->own->group->world->loops->ops[OP_SQRT](
-            batch->distance, (Lanes[OP_MAX_OPERANDS]){ lanes_varying(batch->distance) }, lanes);
+        sweep->loops->measure(batch, sweep->grid.dimensions == 3);
         sweep->visit(batch);
     }
     for (size_t pair = taken; pair < count; pair++) {
@@ -120,8 +118,8 @@ static void run_task(void *context, size_t index, int worker)
     batch.task = 2 * index + round->parity;
     batch.worker = &sweep->own->group->world->workers[worker];
     batch.may_interpret = round->may_interpret;
-    WIDE_CHOOSE(sweep_loops)
-        ->search(&batch, sweep->task_starts[batch.task], sweep->task_starts[batch.task + 1]);
+    sweep->loops->search(&batch, sweep->task_starts[batch.task],
+                         sweep->task_starts[batch.task + 1]);
 }
 
 void sweep_run(Sweep *sweep, bool may_interpret)

@@ -12,9 +12,8 @@ typedef struct Sweep Sweep;
 enum { PAIR_BATCH_ROOM = BLOCK_LANES + LANE_GROUP };
 
 typedef struct {
-    /* a is an entry of the targets, and b one of the sources. */
-    alignas(CACHE_LINE) uint64_t a[PAIR_BATCH_ROOM], b[PAIR_BATCH_ROOM];
-    double apart[3][PAIR_BATCH_ROOM]; /* from a to b */
+    alignas(CACHE_LINE) uint64_t ends[PAIR_BATCH_ROOM]; /* see pair_a and pair_b */
+    double apart[3][PAIR_BATCH_ROOM];                   /* from a to b */
     double distance[PAIR_BATCH_ROOM];
     size_t count; /* at most BLOCK_LANES */
     Sweep *sweep;
@@ -22,6 +21,18 @@ typedef struct {
     Worker *worker;
     bool may_interpret;
 } PairBatch;
+
+/* An entry of the targets. */
+static inline size_t pair_a(const PairBatch *batch, size_t pair)
+{
+    return batch->ends[pair] >> 32;
+}
+
+/* An entry of the grid. */
+static inline size_t pair_b(const PairBatch *batch, size_t pair)
+{
+    return (uint32_t)batch->ends[pair];
+}
 
 struct Sweep {
     const Bodies *own, *other; /* the same within one group */
@@ -35,6 +46,7 @@ struct Sweep {
     GridEntries targets; /* the grid's entries, within one group */
     size_t tasks;
     size_t *task_starts;
+    const struct SweepLoops *loops;
     bool is_cramped; /* the range reaches more than one image of a particle */
 };
 
@@ -43,10 +55,11 @@ bool sweep_prepare(Sweep *sweep, Period period);
 /* With `may_interpret` it runs on the calling thread alone. */
 void sweep_run(Sweep *sweep, bool may_interpret);
 
-/* The vector loop that searches a task's entries. It leaves squared distances in the batch, and
+/* The vector loop that searches a task's entries. It leaves the distances unset, and
  * calls sweep_flush whenever it holds a block's worth. */
-typedef struct {
+typedef struct SweepLoops {
     void (*search)(PairBatch *batch, size_t begin, size_t end);
+    void (*measure)(PairBatch *batch, bool has_z); /* sets the distances */
 } SweepLoops;
 
 WIDE_DECLARE(const SweepLoops, sweep_loops);

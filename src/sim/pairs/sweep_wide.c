@@ -61,8 +61,8 @@ static size_t list_rows(const Grid *grid, bool only_ahead, int64_t rows[MOST_ROW
 /* Up to LANE_GROUP candidates for one target. Listing these first, and testing them after, leaves
  * both loops without a branch that depends on the positions. */
 typedef struct {
-    uint32_t a, b;
-    uint32_t length; /* of the run from b on */
+    uint64_t ends;  /* of its first pair */
+    unsigned valid; /* a bit for each candidate */
 } Stretch;
 
 typedef struct {
@@ -86,22 +86,22 @@ ALWAYS_INLINE void test_stretches(Search *search, bool has_z)
         WideBits lanes;
         memcpy(&lanes, counting, sizeof lanes);
         for (; stretch < end && count < BLOCK_LANES; stretch++) {
-            size_t a = stretch->a, b = stretch->b;
-            unsigned valid = (1U << size_min(stretch->length, LANE_GROUP)) - 1;
+            uint64_t ends = stretch->ends;
+            size_t a = ends >> 32, b = (uint32_t)ends;
+            unsigned valid = stretch->valid;
             for (size_t part = 0; part < LANE_GROUP; part += WIDE, b += WIDE) {
                 Wide dx = wide_load(sources.position[0] + b) - targets.position[0][a];
                 Wide dy = wide_load(sources.position[1] + b) - targets.position[1][a];
                 Wide dz = has_z ? wide_load(sources.position[2] + b) - targets.position[2][a] : dx;
                 Wide squared = has_z ? dx * dx + dy * dy + dz * dz : dx * dx + dy * dy;
                 unsigned bits = where_between(squared, least, most) & valid >> part;
-                wide_store((double *)batch->a + count, (Wide)((WideBits){ 0 } + a));
-                wide_store((double *)batch->b + count, pack((Wide)(lanes + b), bits));
+                wide_store((double *)batch->ends + count,
+                           pack((Wide)(lanes + (ends + part)), bits));
                 wide_store(batch->apart[0] + count, pack(dx, bits));
                 wide_store(batch->apart[1] + count, pack(dy, bits));
                 if (has_z) {
                     wide_store(batch->apart[2] + count, pack(dz, bits));
                 }
-                wide_store(batch->distance + count, pack(squared, bits));
                 count += count_bits(bits);
             }
         }
@@ -125,10 +125,10 @@ static __attribute__((noinline)) size_t test_all(Search *search, size_t stretch_
 ALWAYS_INLINE size_t list_run(Search *search, size_t count, size_t a, size_t b, size_t stop)
 {
     for (;; b += (size_t)2 * LANE_GROUP) {
-        uint32_t length = (uint32_t)(stop - b);
-        search->stretches[count] = (Stretch){ (uint32_t)a, (uint32_t)b, length };
-        search->stretches[count + 1] =
-            (Stretch){ (uint32_t)a, (uint32_t)b + LANE_GROUP, length - LANE_GROUP };
+        size_t length = stop - b;
+        unsigned valid = (1U << size_min(length, (size_t)2 * LANE_GROUP)) - 1;
+        search->stretches[count] = (Stretch){ a << 32 | b, valid };
+        search->stretches[count + 1] = (Stretch){ (a << 32 | b) + LANE_GROUP, valid >> LANE_GROUP };
         count += (size_t)(length > 0) + (length > LANE_GROUP);
         count = count >= MOST_STRETCHES ? test_all(search, count) : count;
         if (length <= 2 * LANE_GROUP) {
@@ -177,4 +177,13 @@ static void search_task(PairBatch *batch, size_t begin, size_t end)
     sweep_flush(batch, search.pairs);
 }
 
-const SweepLoops WIDE_NAME(sweep_loops) = { search_task };
+static void measure(PairBatch *batch, bool has_z)
+{
+    for (size_t pair = 0; pair < round_up(batch->count, LANE_GROUP); pair += WIDE) {
+        Wide dx = wide_load(batch->apart[0] + pair), dy = wide_load(batch->apart[1] + pair);
+        Wide dz = has_z ? wide_load(batch->apart[2] + pair) : wide_all(0);
+        wide_store(batch->distance + pair, wide_sqrt(dx * dx + dy * dy + dz * dz));
+    }
+}
+
+const SweepLoops WIDE_NAME(sweep_loops) = { search_task, measure };

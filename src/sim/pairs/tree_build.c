@@ -169,8 +169,8 @@ bool tree_build(Tree *tree, const TreeSum *sum, const Bodies *bodies, bool split
     if (!tree->points || !tree->nodes || (is_source && !tree->sources)) {
         return false;
     }
-    FOR_EACH_BODY(slot, bodies)
-    {
+    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
+         slot = bodies_next(bodies, slot + 1)) {
         tree->points[count++] = (TreePoint){ bodies_vector(bodies, FIELD_X, slot), slot };
     }
     tree->nodes[0] = (TreeNode){ .count = (uint32_t)count };
