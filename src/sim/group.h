@@ -30,6 +30,7 @@ typedef enum {
 typedef struct {
     Block block;
     Arena arena;
+    unsigned resumes_at; /* the phase that needed the interpreter */
 } StagedBlock;
 
 /* What lasts for one step. */
