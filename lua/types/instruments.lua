@@ -7,3 +7,5 @@ local core = {}
 ---How many of a rule's values fall into each of some equal bins.
 ---@type fun(group: integer, rule: userdata, min: number, max: number, bins: integer): integer[]
 core.count_bins = nil
+
+return core

@@ -86,6 +86,7 @@ static Reply evaluate(Actor *actor, const Action *action)
 
 static Reply open_file(Actor *actor, const Action *action)
 {
+    previews_stop(&actor->previews);
     session_open_file(actor->session, action->text);
     return DONE;
 }

@@ -1,5 +1,6 @@
 #include "app/previews.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "view/png.h"
 #include "view/thumbnail.h"
@@ -14,6 +15,9 @@
 
 /* Twice the size of a card's, for dense displays. */
 enum { PREVIEW_WIDTH = 464, PREVIEW_HEIGHT = 260 };
+
+/* A slow example is asked to end after this many seconds, and its picture is of an earlier time. */
+#define PATIENCE 2.0
 
 extern char **environ; /* NOLINT(readability-redundant-declaration): only glibc declares it */
 
@@ -47,6 +51,7 @@ static bool start(Previews *previews, const char *example, const char *picture)
     bool started = posix_spawnp(&previews->child, self, &files, NULL, words, environ) == 0;
     posix_spawn_file_actions_destroy(&files);
     previews->child = started ? previews->child : 0;
+    previews->deadline = clock_seconds() + PATIENCE * (1 + previews->overruns);
     return started;
 }
 
@@ -64,13 +69,29 @@ static bool finish(Previews *previews)
     return saved || file_write(picture, &(Bytes){ 0 }, &error);
 }
 
+static void attend(Previews *previews)
+{
+    int status = 0;
+    if (waitpid(previews->child, &status, WNOHANG) == 0) {
+        if (clock_seconds() > previews->deadline) {
+            kill(previews->child, SIGTERM);
+            previews->deadline = INFINITY;
+        }
+    } else if (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM) {
+        previews->child = 0;
+        previews->overruns++;
+    } else {
+        previews->cannot_write = !finish(previews);
+    }
+}
+
 bool previews_get(Previews *previews, const char *example, Bytes *picture)
 {
     char name[256];
     const char *slash = strrchr(example, '/');
     snprintf(name, sizeof name, "preview-%s.png", slash ? slash + 1 : example);
-    if (previews->child && waitpid(previews->child, NULL, WNOHANG) != 0) {
-        previews->cannot_write = !finish(previews);
+    if (previews->child) {
+        attend(previews);
     }
     return !file_add_state_path(picture, name) || is_fresh(bytes_text(picture), example) ||
            previews->cannot_write ||

@@ -9,6 +9,8 @@
 /* All zeros is an idle one. */
 typedef struct {
     pid_t child;
+    double deadline;
+    int overruns; /* how often a child was stopped before it had even loaded */
     bool cannot_write;
     Bytes picture, draft; /* the files that it is making */
 } Previews;

@@ -62,9 +62,10 @@ class Charts(WindowCase):
         self.close()
 
     def test_report_a_failing_readout_once(self):
-        self.open(
-            "mote.scene { size = { 640, 400 } }\nmote.readout { name = 'r', value = function() return {} end }"
-        )
+        self.open("""
+            mote.scene { size = { 640, 400 } }
+            mote.readout { name = "r", value = function() return {} end }
+        """)
         self.find("scene.lua:2")
         self.drag((500, 300), (520, 320))
         self.click("#dismiss")

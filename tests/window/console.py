@@ -109,6 +109,6 @@ class Console(WindowCase):
         for count, line in enumerate(["while true do end", "mote.step(1 << 60)"], 1):
             self.type(f"print('in') {line}\n")
             self.key("ctrl+c")
-            self.until(lambda: sum("interrupted" in text for text in self.texts()) == count, "the stop")
+            self.until(lambda n=count: "".join(self.texts()).count("interrupted") == n, "the stop")
         self.type("strength + 1\n")
         self.find("4")

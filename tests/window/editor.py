@@ -5,7 +5,8 @@ from support.window import WindowCase
 YELLOW, GREY = (0xF5, 0xCF, 0x4A), (0x62, 0x6D, 0x82)
 SCENE = """
     mote.scene { size = { 900, 800 }, space = "3d", gravity = { 0, 0, -10 }, dt = 0.05, paused = true }
-    ball = mote.particle { name = "ball", position = { 0, 0, 1 }, velocity = { 1, 0, 1.25 }, fields = { charge = 2 } }
+    ball = mote.particle { name = "ball", position = { 0, 0, 1 }, velocity = { 1, 0, 1.25 },
+                           fields = { charge = 2 } }
     mote.selected = ball
 """
 

@@ -12,7 +12,8 @@ class Gallery(WindowCase):
         self.write("examples/broken.lua", "-- It fails.\nerror 'no'")
         self.write(
             "examples/meadow.lua",
-            '-- All is green.\nmote.scene { title = "A meadow", size = { 640, 400 }, background = "#00c800" }',
+            '-- All is green.\nmote.scene { title = "A meadow",\n'
+            'size = { 640, 400 }, background = "#00c800" }',
         )
         self.open(None, MOTE_EXAMPLES=str(self.folder / "examples"))
         self.find("A meadow")

@@ -86,7 +86,8 @@ class Results(WindowCase):
         self.open("""
             mote.scene { size = { 800, 500 }, dt = 0.1, paused = true }
             local half = mote.event { name = "Halfway", when = "x >= 149.5" }
-            ball = mote.particle { position = { 100, 200 }, velocity = { 10, 0 }, radius = 9, color = "red", events = { half } }
+            ball = mote.particle { position = { 100, 200 }, velocity = { 10, 0 }, radius = 9,
+                                   color = "red", events = { half } }
         """)
         end = self.ask("mote.step(100) and mote.hash()")
         self.find("10 s")

@@ -5,7 +5,8 @@ from support.window import WindowCase
 RED = (255, 0, 0)
 SCENE = """
     mote.scene { size = { 800, 500 }, dt = 0.25, paused = true }
-    ball = mote.particle { name = "ball", position = { 200, 200 }, velocity = { 0, 40 }, radius = 12, color = "red" }
+    ball = mote.particle { name = "ball", position = { 200, 200 }, velocity = { 0, 40 },
+                           radius = 12, color = "red" }
 """
 
 

@@ -63,7 +63,7 @@ function board.read(state, reading, key)
       value
     )
   end
-  return value or 0 / 0
+  return value or (0 / 0)
 end
 
 ---@param value string|number

@@ -125,7 +125,7 @@ local KIND = object.kind {
   },
   validate = function(state)
     board.check_range(state)
-    if not state.checked.group ~= not state.checked.value then
+    if (state.checked.group == nil) ~= (state.checked.value == nil) then
       errors.raise "histogram: group and value go together"
     end
   end,

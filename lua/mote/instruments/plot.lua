@@ -117,11 +117,14 @@ local function make_room(state, now)
   local record, span = state.record, state.checked.span
   local count = #record.columns[1]
   local stale = span and count_before(record.columns[1], now - span) - 1 or 0
-  if stale > count // 8 then return keep(record, stale + 1, count, 1) end
-  if count < MOST_SAMPLES then return end
-  if state.checked.x and not span then return keep(record, count // 8, count, 1) end
-  keep(record, 1, count, 2)
-  record.stride, record.step = 2 * record.stride, record.step - record.stride
+  if stale > count // 8 then
+    keep(record, stale + 1, count, 1)
+  elseif count >= MOST_SAMPLES and state.checked.x and not span then
+    keep(record, count // 8, count, 1)
+  elseif count >= MOST_SAMPLES then
+    keep(record, 1, count, 2)
+    record.stride, record.step = 2 * record.stride, record.step - record.stride
+  end
 end
 
 ---@param state State

@@ -1,8 +1,9 @@
--- What keys and buttons do, and the names of the keys for the help.
+-- What keys and buttons do.
 local clamp = require "mote.ui.clamp"
 local gui = require "mote.ui.gui"
 local host = require "mote.ui.host"
 local scene = require "mote.ui.scene"
+local tools = require "mote.ui.tools"
 local viewport = require "mote.ui.viewport"
 
 local commands = {}
@@ -85,6 +86,10 @@ commands.KEYS = {
   ["ctrl+z"] = perform "undo",
   ["ctrl+q"] = perform "quit",
 }
+
+for number = 1, tools.COUNT do
+  commands.KEYS[tostring(number)] = function() tools.choose(number) end
+end
 
 local REPEATING = { ["."] = true, ["["] = true, ["]"] = true }
 

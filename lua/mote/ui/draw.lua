@@ -64,7 +64,7 @@ function draw.disc(x, y, radius, color) host.line(x, y, x, y, 2 * radius, color)
 ---@param from? number an angle; with `to`, only that arc is drawn
 ---@param to? number
 function draw.arc(x, y, radius, width, color, from, to)
-  from, to = from or 0, to or 2 * math.pi
+  from, to = from or 0, to or (2 * math.pi)
   local count = math.min(8 + radius // 1, 90)
   for i = 1, count do
     local a, b = from + (to - from) * (i - 1) / count, from + (to - from) * i / count

@@ -1,12 +1,10 @@
 -- The six tools for drawing a signal graph.
-local commands = require "mote.ui.commands"
 local draw = require "mote.ui.draw"
 local gui = require "mote.ui.gui"
 local host = require "mote.ui.host"
 local scene = require "mote.ui.scene"
 local theme = require "mote.ui.theme"
 local toast = require "mote.ui.toast"
-local viewport = require "mote.ui.viewport"
 local widgets = require "mote.ui.widgets"
 
 local tools = {}
@@ -33,14 +31,16 @@ local TOOLS = {
 
 local chosen = 1
 
-for number in ipairs(TOOLS) do
-  commands.KEYS[tostring(number)] = function() chosen = number end
-end
+tools.COUNT = #TOOLS
 
+---@param number integer
+function tools.choose(number) chosen = number end
+
+---Gets a left press on the scene first, and returns true if it has used it.
 ---@param pick Pick?
 ---@param point number[]
 ---@return boolean
-function viewport.use_tool(pick, point)
+function tools.use(pick, point)
   if not scene.outline.has_graph then return false end
   local tool = TOOLS[chosen][1]
   if tool == "select" then

@@ -2,6 +2,7 @@
 local gui = require "mote.ui.gui"
 local host = require "mote.ui.host"
 local scene = require "mote.ui.scene"
+local tools = require "mote.ui.tools"
 
 local viewport = { is_following = false }
 
@@ -27,10 +28,6 @@ local THROW_SPAN = 0.1
 ---@type Gesture?
 local gesture
 
----Gets a left press before the viewport does, and returns true if it has used it.
----@type fun(pick: Pick?, point: number[]): boolean
-function viewport.use_tool() return false end
-
 ---@param a number[]
 ---@param b number[]
 ---@param factor number
@@ -53,7 +50,7 @@ local function press(input)
     gesture.camera = host.pan
   else
     local pick = host.pick(gui.x, gui.y)
-    gesture.is_spent = viewport.use_tool(pick, point)
+    gesture.is_spent = tools.use(pick, point)
     if pick and not gesture.is_spent then
       gesture.pick, gesture.offset =
         pick, difference(host.unproject(gui.x, gui.y, pick.depth), pick.position, 1)

@@ -55,8 +55,11 @@ local function save(instrument)
     why = select(3, file:close()) and "the file could not be finished" or why
     if why then os.remove(path) end
   end
-  if why then return toast.warn(("Cannot save %s: %s"):format(path, why)) end
-  toast.say("Saved " .. path)
+  if why then
+    toast.warn(("Cannot save %s: %s"):format(path, why))
+  else
+    toast.say("Saved " .. path)
+  end
 end
 
 ---@param row Rect

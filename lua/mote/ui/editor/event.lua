@@ -205,7 +205,10 @@ local function show_action(column, card, place)
   ---@type Commit
   local function commit_text(typed) return commit { kind = action.kind, text = typed } end
   if form.button(id .. " remove", row, "close", "Remove this action") then form.check(commit()) end
-  if action.kind == "function" then return draw.text(row, action.text) end
+  if action.kind == "function" then
+    draw.text(row, action.text)
+    return
+  end
   widgets.menu(id, row:left(62), action.kind, ACTIONS, function(kind)
     if kind ~= action.kind then form.check(commit { kind = kind }) end
   end)

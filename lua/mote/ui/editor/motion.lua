@@ -46,7 +46,10 @@ local function option_row(column, index, option)
   local id, row = ("force %d %s"):format(index, option.key), form.row(column, option.key)
   ---@type Commit
   local function commit(value) return scene.edit("editor", "set_force_option", index, option.key, value) end
-  if type(option.value) ~= "table" then return value_field(id, row, option.value, commit) end
+  if type(option.value) ~= "table" then
+    value_field(id, row, option.value, commit)
+    return
+  end
   for i, cell in ipairs(form.split(row, #option.value)) do
     value_field(
       id .. " " .. i,
@@ -59,7 +62,7 @@ end
 
 ---@param column Rect
 ---@param index integer
----@param force Law
+---@param force LawCard
 local function show_force(column, index, force)
   local id, head = "force " .. index, column:top(theme.row - 2, 2)
   if form.button(id .. " remove", head, "close", "Remove this force") then
@@ -68,7 +71,7 @@ local function show_force(column, index, force)
   if force.enabled ~= nil and widgets.switch(id .. " enabled", head:right(28), force.enabled) then
     form.check(scene.edit("editor", "set_force_option", index, "enabled", not force.enabled))
   end
-  draw.text(head, force.label or "Force " .. index)
+  draw.text(head, force.label or ("Force " .. index))
   if force.formulas then
     formula_rows(
       column,

@@ -11,7 +11,7 @@ local with = require "mote.ui.with"
 local editor = {}
 
 ---A force or a path: formulas, a built-in force with its numbers, or else only a label.
----@class Law
+---@class LawCard
 ---@field label? string
 ---@field formulas? string[]
 ---@field enabled? boolean
@@ -26,8 +26,8 @@ local editor = {}
 ---@field own string[] the names of the group's own fields
 ---@field motion string
 ---@field integrator string
----@field path Law
----@field forces Law[]
+---@field path LawCard
+---@field forces LawCard[]
 ---@field events EventCard[]
 
 local FIELDS = "x y z vx vy vz v age mass radius lifetime color pinned"
@@ -35,7 +35,7 @@ local FIELDS = "x y z vx vy vz v age mass radius lifetime color pinned"
 local MOST_FOR_ACCELERATION = 2000
 
 ---@param value any
----@return Law
+---@return LawCard
 local function describe_law(value)
   local state = object.state(value)
   if type(value) == "function" then return { label = change.describe_function(value) } end

@@ -90,10 +90,8 @@ end
 ---Lets a particle fire its group's events again. One that serves no other starts afresh.
 ---@param p mote.Particle
 function events.rearm_for(p)
-  local group, id, marks =
-    object.state(p.group), --[[@as State]]
-    p.id,
-    {}
+  local group = object.state(p.group) --[[@as State]]
+  local id, marks = p.id, {}
   object.sync()
   for _, event in ipairs(group.checked.events) do
     marks[#marks + 1] = { field = group.marks[event], value = 0 }

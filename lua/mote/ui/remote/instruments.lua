@@ -36,7 +36,7 @@ function instruments.read(folded)
       shown[key] = options[key]
     end
     if options.visible then list[#list + 1] = shown end
-    kind = options.visible and not folded[kind .. " " .. options.name] and kind
+    if not options.visible or folded[kind .. " " .. options.name] then kind = "hidden" end
     if kind == "readout" then
       shown.value = board.read(state, options.value, "value")
     elseif kind == "plot" then

@@ -24,9 +24,8 @@ end
 ---@param point number[]
 ---@param moves_selection boolean
 local function grow(point, moves_selection)
-  local graph, selected =
-    tools.graph(), --[[@as mote.Group]]
-    node(mote.selected)
+  local graph = tools.graph() --[[@as mote.Group]]
+  local selected = node(mote.selected)
   local new = graph:add { position = { point[1], point[2], mote.world.space == "3d" and point[3] or nil } }
   if selected then graph:connect(selected, new) end
   if moves_selection or not selected then mote.selected = new end
