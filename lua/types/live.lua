@@ -63,5 +63,7 @@ core.column_name = nil
 ---Also of a dead particle.
 ---@type fun(group: integer, id: integer): mote.Particle
 core.handle = nil
+---@type fun(p: mote.Particle, age: number)
+core.set_age = nil
 
 return core

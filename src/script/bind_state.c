@@ -138,6 +138,14 @@ static int handle(lua_State *L)
     return 1;
 }
 
+static int set_age(lua_State *L)
+{
+    Group *group;
+    size_t slot = handle_check(L, 1, &group);
+    check_memory(L, group_poke(group, slot, FIELD_BIRTH, world_time(group->world) - luaL_checknumber(L, 2)));
+    return 0;
+}
+
 const luaL_Reg STATE_BINDINGS[] = {
     { "emitter_state", emitter_state },
     { "wall_state", wall_state },
@@ -146,6 +154,6 @@ const luaL_Reg STATE_BINDINGS[] = {
     { "random_state", random_state },
     { "forced_seed", forced_seed },
     { "force_seed", force_seed },
-    { "handle", handle },
+    { "handle", handle }, { "set_age", set_age },
     { 0 },
 };

@@ -1,0 +1,187 @@
+-- Values and live objects as Lua source. Whatever text they hold stays text.
+local core = require "mote.core"
+local object = require "mote.object"
+local order = require "mote.order"
+local variables = require "mote.live.variables"
+
+local literal = {}
+
+local WIDTH, DEEPEST = 100, 20
+
+---@class Writing
+---@field names table<any, string> the source for particles, and for objects that are shared
+---@field left_out table<string, boolean> the places of functions, which cannot be written
+
+---The shortest that reads back as the same value.
+---@param value string|number|boolean
+---@return string
+function literal.scalar(value)
+  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
+  if math.type(value) ~= "float" then return ("%q"):format(value) end
+  if math.abs(value) == math.huge then return value > 0 and "math.huge" or "-math.huge" end
+  for digits = 15, 17 do
+    local text = ("%." .. digits .. "g"):format(value)
+    if tonumber(text) == value then return text end
+  end
+  return "0 / 0"
+end
+
+---@type table<string, boolean>
+local is_name = setmetatable({}, {
+  __index = function(known, key)
+    known[key] = type(key) == "string" and key:find "^[%a_][%w_]*$" ~= nil and load("local " .. key) ~= nil
+    return known[key]
+  end,
+})
+
+---@param key string|number|boolean
+---@param source string
+---@return string
+function literal.entry(key, source)
+  return (is_name[key] and key or "[" .. literal.scalar(key) .. "]") .. " = " .. source
+end
+
+---@param holder string
+---@param key string
+---@return string
+function literal.member(holder, key)
+  return holder .. (is_name[key] and "." .. key or "[" .. literal.scalar(key) .. "]")
+end
+
+---@param entries string[]
+---@return string
+function literal.table(entries)
+  local line = #entries <= WIDTH and table.concat(entries, ", ")
+  if #entries == 0 then return "{}" end
+  if line and #line <= WIDTH - 20 and not line:find "\n" then return "{ " .. line .. " }" end
+  return "{\n  " .. table.concat(entries, ",\n"):gsub("\n", "\n  ") .. ",\n}"
+end
+
+---@param a any
+---@param b any
+---@return boolean
+local function same(a, b)
+  if type(a) ~= "table" or type(b) ~= "table" or object.state(a) then return a == b end
+  for key, entry in next, b do
+    if not same(a[key], entry) then return false end
+  end
+  for key in next, a do
+    if b[key] == nil then return false end
+  end
+  return true
+end
+
+---An object's options as they are now, without those that hold their defaults.
+---@param state State
+---@return table<string, any>
+function literal.options(state)
+  local options = {}
+  for key in next, state.given do
+    local option, value = state.kind.options[key], state.given[key]
+    if state.kind.family == "wall" then value = state.proxy[key] end
+    if not (option and same(value, option.default)) then options[key] = value end
+  end
+  if state.is_unnamed and state.kind.family == "event" and options.name:find "^event%d+$" then
+    options.name = nil
+  end
+  -- The written scene starts at time 0.
+  if state.kind.family == "emitter" then
+    local now, start = core.clock(), options.start or 0
+    options.burst = (options.every or start >= now) and options.burst or nil
+    options.start = start > now and start - now or nil
+    options.stop = options.stop and math.max(options.stop - now, 0)
+  end
+  return options
+end
+
+---The constructors that take their options one by one.
+local ARGUMENTS = {
+  uniform = { "low", "high" },
+  gaussian = { "mean", "sd" },
+  choice = { "values" },
+  curve = { "points" },
+  ["action.color"] = { "color" },
+  ["action.log"] = { "text" },
+  ["action.kill"] = {},
+  ["action.pause"] = {},
+}
+
+---@param map table
+---@param writing Writing
+---@param depth integer
+---@return string[]
+local function entries_of(map, writing, depth)
+  local entries, listed = {}, 0
+  local function add(key)
+    local source = literal.value(map[key], writing, depth + 1)
+    listed = key == listed + 1 and key or listed
+    if source and type(key) ~= "table" and type(key) ~= "function" and type(key) ~= "userdata" then
+      entries[#entries + 1] = key == listed and source or literal.entry(key, source)
+    end
+  end
+  if map.name ~= nil then add "name" end
+  for key in order.pairs(map) do
+    if key ~= "name" then add(key) end
+  end
+  return entries
+end
+
+---Functions that an object can do without. One that needs any other is left out whole.
+local OPTIONAL = { init = true, actions = true }
+
+---@param state State
+---@param writing Writing
+---@param depth integer
+---@return string?
+function literal.object(state, writing, depth)
+  local name, options = "mote." .. state.kind.name, literal.options(state)
+  for key, value in next, options do
+    local is_part = type(value) ~= "table" or object.state(value) or value.x == nil and #value <= 3
+    if not OPTIONAL[key] and is_part and not literal.is_whole(value, writing, depth + 1) then return nil end
+  end
+  if not ARGUMENTS[state.kind.name] then
+    return name .. " " .. literal.table(entries_of(options, writing, depth))
+  end
+  local arguments = {}
+  for i, key in ipairs(ARGUMENTS[state.kind.name]) do
+    arguments[i] = literal.value(state.given[key], writing, depth + 1)
+  end
+  return ("%s(%s)"):format(name, table.concat(arguments, ", "))
+end
+
+---Whether a value, or each part of a vector, can be written.
+---@param value any
+---@param writing Writing
+---@param depth integer
+---@return boolean
+function literal.is_whole(value, writing, depth)
+  for _, part in ipairs(type(value) == "table" and not object.state(value) and value or {}) do
+    if not literal.value(part, writing, depth + 1) then return false end
+  end
+  return literal.value(value, writing, depth) ~= nil
+end
+
+---@param value any
+---@param writing Writing
+---@param depth integer
+---@return string? source nil for what cannot be written
+function literal.value(value, writing, depth)
+  local kind, state = type(value), object.state(value)
+  if kind == "string" or kind == "number" or kind == "boolean" then return literal.scalar(value) end
+  if writing.names[value] then return writing.names[value] end
+  if kind == "function" then
+    local info = debug.getinfo(value, "S")
+    writing.left_out[("%s:%d"):format(info.source:match "^@(.*)" or info.short_src, info.linedefined)] = true
+  end
+  if kind ~= "table" or depth > DEEPEST then return nil end
+  if value == variables.mouse then return "mote.mouse" end
+  if state and state.kind.family == "group" then return literal.scalar(state.given.name) end
+  if state then return literal.object(state, writing, depth) end
+  if writing.names[value] == false then return nil end
+  writing.names[value] = false
+  local source = literal.table(entries_of(value, writing, depth))
+  writing.names[value] = nil
+  return source
+end
+
+return literal

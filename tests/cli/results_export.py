@@ -1,0 +1,79 @@
+"""mote.export and g:load."""
+
+from support.live import LiveCase
+
+RICH = r"""
+    mote.scene { title = 'a "quote"\n]] end', gravity = { 0, 50 }, dt = 0.01 }
+    local P = mote.params { k = { 2, min = 0, max = 9 } }
+    local floor = mote.deflector.line { point = { 0, 30 }, normal = { 0, -1 }, bounce = 0.5 }
+    local sun = mote.particle { name = "sun", position = { 5, -40 }, pinned = true, color = { 0.1, 0.2, 0.3 } }
+    local g = mote.group {
+      name = 'odd "name" ]]', fields = { charge = 1, ["end"] = 0 }, radius = mote.uniform(1, 2),
+      forces = { { "-k*x*charge", 0 }, mote.accel.radial { center = sun, strength = 100 },
+                 mote.force.links { stiffness = 3 } },
+      deflectors = { floor },
+      events = { mote.event { on = floor, actions = { mote.action.color "red" } },
+                 mote.event { name = "far", when = { { "x", ">", 1e6 } }, actions = { mote.action.kill() } } },
+    }
+    g:spawn(20, { position = mote.zone.circle { radius = 9 }, charge = mote.gaussian(1, 0.1) })
+    g:connect(g:get(2), g:get(5))
+    web = mote.graph { name = "web" }
+    web:connect(web:add { position = { 600, 300 }, signal = 3 }, web:add { position = { 700, 350 } })
+"""
+
+
+class Exporting(LiveCase):
+    def reopened(self, *lines) -> str:
+        return self.mote("repl", "out.lua", stdin="\n".join(lines)).stdout
+
+    def test_a_scene_loads_to_the_same_state_and_goes_on_alike(self):
+        go_on = ["mote.hash()", "mote.step(100)", "mote.hash(), mote.world.title, mote.params.k"]
+        done = self.lines(RICH, "mote.params.k = 3 mote.step(50)", "mote.export 'out.lua'", *go_on)
+        self.assertEqual((self.reopened(*go_on), done.stderr), (done.stdout, ""))
+
+    def test_paths_and_lifetimes_go_on(self):
+        scene = """
+            mote.scene { space = "3d" }
+            mote.particle { name = "k", motion = "kinematic", position = { 1, 0, 0 }, path = { "cos(t)", "2t", "t^2" } }
+            mote.group { name = "short", lifetime = 1.5 }:spawn(3)
+        """
+        for steps in (0, 60):
+            go_on = ["n = mote.step(45)", "('%.5f %.5f %d'):format(mote.groups.k:sum 'x', mote.groups.k:sum 'vz', #mote.groups.short)"]
+            done = self.lines(scene, f"mote.step({steps}) mote.export 'out.lua'", *go_on)
+            self.assertEqual(self.reopened(*go_on), done.stdout)
+
+    def test_live_changes_to_events_are_kept(self):
+        self.lines(RICH, "e = mote.events.far e.when[1][3], e.enabled = 7, false", "mote.export 'out.lua'")
+        self.assertEqual(self.reopened("mote.events.far.when, mote.events.far.enabled"), '{ { "x", ">", 7 } }\tfalse\n')
+
+    def test_functions_are_left_out_and_named(self):
+        scene = """
+            mote.particle { forces = { function() return 1 end, { 2, 0 } },
+              events = { mote.event { when = function() return true end } } }
+        """
+        self.assertIn("functions at scene.lua:1, scene.lua:2", self.lines(scene, "mote.export 'out.lua'").stderr)
+        self.assertEqual(self.reopened("mote.groups.group1:sum 'ax', #mote.groups.group1.events"), "2.0\t0\n")
+
+    def test_a_group_is_a_module_for_load(self):
+        show = "for a, b, length in web:links() do print(a.x, a.signal, a.radius, a.color, b.y, length) end"
+        done = self.lines(RICH, "mote.step(9) mote.export('drawing.lua', web)", show)
+        loader = "web = mote.group { fields = { signal = 0 } } web:load(require 'drawing')"
+        self.assertEqual(self.lines(loader, show).stdout, done.stdout)
+
+    def test_bad_data_adds_nothing(self):
+        for data, message in [
+            ("{ particles = { {}, { mas = 1 } } }", '"mass"'),
+            ("{ particles = { { mass = -1 } } }", "mass must be"),
+            ("{ particles = { {} }, links = { { 1, 2 } } }", "links[1]"),
+            ("{ particle = {} }", '"particles"'),
+        ]:
+            done = self.lines("g = mote.group {}", f"g:load {data}", "#g", status=1)
+            self.assertIn(message, done.stderr)
+            self.assertEqual(done.stdout, "0\n")
+
+    def test_only_its_own_files_below_the_working_folder_are_written(self):
+        (self.folder / "up").symlink_to(self.folder.parent)
+        names = ["scene.lua", "../out.lua", "up/out.lua", "out.txt", "out.lua", "out.lua"]
+        done = self.lines("-- mine", *[f"mote.export '{name}'" for name in names], status=1)
+        self.assertRegex(done.stderr, r"^.*not be replaced\n.*not below.*\n.*not below.*\n.*end in .lua.*\n$")
+        self.assertEqual((self.folder / "scene.lua").read_text(), "-- mine")
