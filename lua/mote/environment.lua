@@ -3,6 +3,7 @@ local core = require "mote.core"
 local encoding = require "mote.encoding"
 local errors = require "mote.errors"
 local library = require "mote.library"
+local lookalike = require "mote.console.lookalike"
 local locals = require "mote.console.locals"
 
 local environment = {}
@@ -56,7 +57,7 @@ local function load_file(path, prepare)
   if chunk then return chunk end
   -- Lua shortens a long path, which an editor could then not open.
   local place = mistake and mistake:match "^.-(:%d+: .*)"
-  return nil, path .. (place or ": " .. tostring(mistake))
+  return nil, path .. (place or ": " .. tostring(mistake)) .. lookalike.explain(source, mistake)
 end
 
 ---@param name string

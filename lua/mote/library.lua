@@ -65,6 +65,9 @@ local function print_line(...)
   core.write(table.concat(words, "\t") .. "\n")
 end
 
+-- What Mote's own modules print for a scene, such as an event's log, goes the same way.
+rawset(_G, "print", print_line)
+
 ---Coroutines that the time limit can follow.
 ---@return table
 local function guarded_coroutines()

@@ -1,6 +1,7 @@
 #include "app/headless.h"
 #include "app/interrupt.h"
 #include "app/repl.h"
+#include "app/starter.h"
 #include "app/window.h"
 #include "script/live.h"
 
@@ -77,6 +78,8 @@ int main(int argc, char **argv)
         options_print_help(stdout);
     } else if (options.command == COMMAND_VERSION) {
         puts("mote " MOTE_VERSION);
+    } else if (options.command == COMMAND_NEW) {
+        status = starter_create(options.example, options.scene.path);
     } else {
         status = run_scene(&options);
     }

@@ -255,11 +255,12 @@ static const struct {
     Command command;
     const char *usage, *help;
 } COMMANDS[] = {
-    { "run", COMMAND_RUN, "[run] SCENE [options]", "run a scene in a window, or headless" },
+    { "run", COMMAND_RUN, "[run] [SCENE] [options]", "run a scene; with none, open the examples" },
     { "repl", COMMAND_REPL, "repl [SCENE] [options]",
       "the console alone; time moves by mote.step" },
     { "check", COMMAND_CHECK, "check SCENE", "load it, and say which functions are compiled" },
     { "import", COMMAND_IMPORT, "import FILE.json", "print a Particle Simulator file as a scene" },
+    { "new", COMMAND_NEW, "new [EXAMPLE] FILE", "copy an example to start from" },
 };
 
 void options_print_help(FILE *stream)
@@ -312,7 +313,7 @@ static bool take_flag(Options *options, char ***words, Error *error)
 static bool check_together(const Options *options, Error *error)
 {
     if (!options->scene.path && options->command != COMMAND_REPL && !options_open_window(options)) {
-        return fail(error, "no scene was given");
+        return fail(error, options->command == COMMAND_NEW ? "no file was given" : "no scene was given");
     }
     if (!options->scene.path && (options->resume || options->settings.count > 0)) {
         return fail(error, "%s needs a scene", options->resume ? "--resume" : "--set");
@@ -359,6 +360,9 @@ bool options_parse(Options *options, int argc, char **argv, Error *error)
             if (!take_flag(options, &words, error)) {
                 return false;
             }
+        } else if (options->scene.path && options->command == COMMAND_NEW && !options->example) {
+            options->example = options->scene.path;
+            options->scene.path = *words;
         } else if (options->scene.path) {
             return fail(error, "expected one scene, got \"%s\" and \"%s\"", options->scene.path,
                         *words);

@@ -11,7 +11,7 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_REPL,
     COMMAND_CHECK,
-    COMMAND_IMPORT,
+    COMMAND_IMPORT, COMMAND_NEW,
     COMMAND_HELP,
     COMMAND_VERSION
 } Command;
@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     Command command;
     SceneOptions scene;
+    const char *example; /* for `mote new`, whose file is scene.path; may be NULL */
     Settings settings;
     bool headless;
     bool stats;

@@ -208,17 +208,29 @@ bool session_draw(Session *session, int width, int height, double density, Error
     return prepared && drawn;
 }
 
+/* A load that hangs need not be waited for: the next save, or Ctrl+C, ends it. */
+static bool is_load_overtaken(void *context)
+{
+    Session *session = context;
+    session->inside->is_saved_again |= watch_poll(&session->inside->watch);
+    return session->inside->is_saved_again || (session->is_interrupted && session->is_interrupted());
+}
+
 bool session_follow_files(Session *session)
 {
     SessionInside *inside = session->inside;
-    bool is_saved = watch_poll(&inside->watch);
+    bool is_saved = watch_poll(&inside->watch) || inside->is_saved_again;
     if (!is_saved && !(inside->retry_time > 0 && clock_seconds() > inside->retry_time)) {
         return false;
     }
     Error error;
     inside->retry_time = 0;
-    if (reload_scene(session, REQUEST_RELOAD, &error) && requests_write_files(session, &error)) {
-        return true;
+    inside->is_saved_again = false;
+    guard_allow_interrupt(is_load_overtaken, session);
+    bool is_reloaded = reload_scene(session, REQUEST_RELOAD, &error);
+    guard_forbid_interrupt();
+    if (is_reloaded ? requests_write_files(session, &error) : inside->is_saved_again) {
+        return is_reloaded;
     }
     if (is_saved && strstr(error.message, "near <eof>")) {
         inside->retry_time = clock_seconds() + RETRY_SECONDS;

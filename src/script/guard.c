@@ -28,7 +28,8 @@ static struct {
     _Atomic uint64_t calls; /* rises with each outermost one */
     _Atomic uint64_t doomed_call;
     atomic_bool interruptible, interrupted, is_poll_due;
-    bool (*poll)(void);
+    bool (*_Atomic poll)(void *context);
+    void *poll_context;
 } guard = { .lock = PTHREAD_MUTEX_INITIALIZER,
             .wake = PTHREAD_COND_INITIALIZER,
             .limit = INFINITY,
@@ -93,7 +94,7 @@ static void *watch(void *unused)
             guard.doomed_call = call;
             pthread_kill(guard.main, STOP_SIGNAL);
         }
-        if (guard.interruptible && !guard.interrupted) {
+        if (guard.poll && !guard.interrupted) {
             guard.is_poll_due = true;
             pthread_kill(guard.main, STOP_SIGNAL);
         }
@@ -128,14 +129,20 @@ void guard_stop(void)
     }
 }
 
-void guard_begin_line(bool (*poll)(void))
+double guard_limit(void)
 {
+    return guard.limit;
+}
+
+void guard_allow_interrupt(bool (*poll)(void *context), void *context)
+{
+    guard.poll_context = context;
     guard.poll = poll;
     guard.interrupted = guard.is_poll_due = false;
     guard.interruptible = true;
 }
 
-void guard_end_line(void)
+void guard_forbid_interrupt(void)
 {
     guard.interruptible = false;
     guard.interrupted = false;
@@ -149,7 +156,7 @@ bool guard_interrupt(void)
 
 bool guard_is_interrupted(void)
 {
-    if (guard.poll && atomic_exchange(&guard.is_poll_due, false) && guard.poll()) {
+    if (guard.poll && atomic_exchange(&guard.is_poll_due, false) && guard.poll(guard.poll_context)) {
         guard_interrupt();
     }
     return guard.interrupted;

@@ -10,11 +10,13 @@
 /* From the thread that runs scripts. Without this call there is no time limit. */
 bool guard_start(double seconds);
 void guard_stop(void);
+/* In seconds; may be infinite. */
+double guard_limit(void);
 
-/* While a console line runs, guard_interrupt stops it. So does `poll`, which may be NULL, by
+/* While a console line or a reload runs, guard_interrupt stops it. So does `poll`, which may be NULL, by
  * returning true; it is called now and then on the thread that runs scripts. */
-void guard_begin_line(bool (*poll)(void));
-void guard_end_line(void);
+void guard_allow_interrupt(bool (*poll)(void *context), void *context);
+void guard_forbid_interrupt(void);
 /* For a signal handler. False if there is nothing to stop, or if it is being stopped already. */
 bool guard_interrupt(void);
 bool guard_is_interrupted(void);

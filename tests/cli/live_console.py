@@ -42,6 +42,12 @@ class Evaluating(LiveCase):
         self.assertEqual(done.stdout, "after\n")
         self.assertRegex(done.stderr, r'^console:1: .*"charge".*\n.*near .=.\n.*unfinished.*\n.*<eof>\n$')
 
+    def test_pasted_lookalikes_are_named(self):
+        done = self.headless("x = 1 -- ’tis fine\ny = '“' ..\u00a0'a'", status=1)
+        self.assertRegex(done.stderr, "^scene.lua:2: .*non-breaking space")
+        done = self.lines("", "x = “a”", "x = 2 − 1", "größe = 1", status=1)
+        self.assertRegex(done.stderr, 'curly quote.*\n.*minus sign.*\n.*"ö"')
+
     def test_values_print_readably(self):
         out = self.lines(SCENE, "p", "g", "t = { 1, 'a', k = { [true] = p } } t.t = t", "t", "force").stdout
         self.assertRegex(out, r"^particle 1 of dots \{\s+x = 3, y = 4,[^}]*charge = 2")

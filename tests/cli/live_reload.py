@@ -112,6 +112,14 @@ class Saving(Case):
         repl.wait_for("version, mote.steps", "2\t60")
         self.assertFalse((self.folder / "no.snap").exists())
 
+    def test_the_next_save_ends_a_load_that_hangs(self):
+        repl = self.repl("version = 1", "--script-timeout", 0, "--trust")
+        repl.ask("version")
+        self.write("scene.lua", "io.stderr:write 'hanging' while true do end")
+        repl.err.until("hanging")
+        self.write("scene.lua", "version = 2")
+        repl.wait_for("version", "2")
+
 
 class WhatStays(Case):
     def test_reloads_do_not_change_a_run(self):
@@ -124,7 +132,7 @@ class WhatStays(Case):
         repl.ask("mote.step(60) b.color = 'lime' sparks:set { heat = 7 } mote.selected = b")
         self.edit(repl, "heat = 1", "age2 = 4, heat = 2", '"red"', '"blue"', "mass = 2", "mass = 3")
         got = repl.ask("sparks:min 'heat', sparks:max 'age2', a.color, b.color, a.mass, a.x, selected == b")
-        self.assertRegex(got, r"^7.0\t4.0\t#0000ff\t#00ff00\t3.0\t1.0\t?true$")
+        self.assertEqual(got, "7.0\t4.0\t#0000ff\t#00ff00\t3.0\t1.0\ttrue")
         self.assertEqual(repl.ask("chain:connected(a, b)"), "true")
 
     def test_the_kth_particle_is_the_same_when_groups_change_places(self):

@@ -45,7 +45,7 @@ class Snapshots(LiveCase):
     def test_the_version_1_fixture_opens(self):
         line = "mote.steps, #sparks, P.wind, low.fired, chain:connected(a, b), mote.state.ticks, ('%.9f'):format(a.x)"
         done = self.headless(SCENE, "--resume", FIXTURES / "snapshot-v1.snap", "--eval", line)
-        self.assertEqual(done.stdout, "@FIXTURE@\n")
+        self.assertEqual(done.stdout, "70\t25\t7\t24\ttrue\t4\t1.037642493\n")
 
     def test_bad_files_are_refused_by_name_and_change_nothing(self):
         good = self.saved()

@@ -110,6 +110,19 @@ local function add_classes(out, types, seen)
   end
 end
 
+---@param pattern string
+---@param names string[] of the modules to search
+---@return string[]? lines
+---@return integer number
+local function find_line(pattern, names)
+  for _, name in ipairs(names) do
+    for number, line in ipairs(modules[name]) do
+      if line:find(pattern) then return modules[name], number end
+    end
+  end
+  return nil, 0
+end
+
 ---The comment above a function's definition, or else above its entry in a table.
 ---@param name string
 ---@param value any
@@ -126,14 +139,12 @@ local function find_comment(name, value)
     end
   end
   local word = name:match "[%w_]*$"
-  for _, module in ipairs(order.keys(modules)) do
-    for number, line in ipairs(modules[module]) do
-      if line:find(module == "mote" and "^  " .. word .. " = " or "^api%." .. word .. " = ") then
-        return comment_above(modules[module], number)
-      end
-    end
+  local lines, number = find_line("^  " .. word .. " = ", { "mote" })
+  local source = lines and lines[number]:match "= ([%w_]+%.[%w_]+),$"
+  if not lines or (source and not lines[number - 1]:find "^%s*%-%-%-") then
+    lines, number = find_line("^" .. (source or "api." .. word):gsub("%.", "%%.") .. " = ", order.keys(modules))
   end
-  return {}, {}
+  return comment_above(lines or {}, number)
 end
 
 ---@param name string
@@ -157,7 +168,8 @@ local function about_function(name, value)
   local typed = (tags[1] or ""):match "^type fun(.*)"
   local out = { typed and name .. typed or head .. table.concat(results, ", "), table.unpack(text) }
   table.move(details, 1, #details, #out + 1, out)
-  if arguments[1] == "options" or arguments[1] == "spec" then add_classes(out, types, {}) end
+  if arguments[1] == "options" then add_classes(out, types, {}) end
+  add_classes(out, typed and typed:match "^%(options: ([^)]*)" or "", {})
   return out
 end
 
@@ -209,7 +221,7 @@ local function about_word(word)
       table.move(lines, 1, #lines, #out + 1, out)
     end
   end
-  for name, class in order.pairs(classes) do
+  for name, class in order.pairs(api[word] == nil and classes or {}) do
     for _, field in ipairs(class.fields) do
       known[field.name] = true
       if field.name == word:gsub("^mote%.", "") then

@@ -1,6 +1,7 @@
 -- Evaluates console input among the scene's globals and top-level locals.
 local core = require "mote.core"
 local environment = require "mote.environment"
+local lookalike = require "mote.console.lookalike"
 local locals = require "mote.console.locals"
 local variables = require "mote.live.variables"
 
@@ -45,7 +46,7 @@ function console.evaluate(code)
   local source, why = parse(code)
   console.refresh()
   local before = selected
-  local results = table.pack(locals.bind(source or error(why, 0), environment.globals, console.NAMES)())
+  local results = table.pack(locals.bind(source or error(why .. lookalike.explain(code, why), 0), environment.globals, console.NAMES)())
   if selected ~= before then environment.loaded.mote.selected = selected end
   for i = 1, results.n do
     results[i] = require("mote.console.inspect").describe(results[i])

@@ -25,6 +25,16 @@ local function by_key(list)
   return found
 end
 
+---@param numbers table<string, number>
+---@return table<string, number>
+local function zeros(numbers)
+  for name in next, numbers do
+    numbers[name] = 0
+  end
+  return numbers
+end
+
+---One that was not there at the time starts afresh.
 ---@param option string the group's list of such objects
 ---@param access fun(object: userdata, numbers?: table): table
 ---@return Keeper
@@ -39,7 +49,7 @@ local function numbers_of(option, access)
     end,
     load = function(group, saved)
       for key, each in next, by_key(group.checked[option] or {}) do
-        if each.core and saved[key] then access(each.core, saved[key]) end
+        if each.core then access(each.core, saved[key] or zeros(access(each.core))) end
       end
     end,
   }

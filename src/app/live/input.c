@@ -38,6 +38,11 @@ static void return_scene(Session *session, Scene *scene)
     }
 }
 
+static bool ask_window(void *session)
+{
+    return ((const Session *)session)->is_interrupted();
+}
+
 LineOutcome session_evaluate(Session *session, const char *code, Error *error)
 {
     SessionInside *inside = session->inside;
@@ -50,7 +55,7 @@ LineOutcome session_evaluate(Session *session, const char *code, Error *error)
         return_scene(session, scene);
         return has_scene ? LINE_UNFINISHED : LINE_FAILED;
     }
-    guard_begin_line(session->is_interrupted);
+    guard_allow_interrupt(session->is_interrupted ? ask_window : NULL, session);
     inside->may_be_edited = true;
     bool is_done = scene_evaluate(scene, code, error);
     inside->may_be_edited = true;
@@ -59,7 +64,7 @@ LineOutcome session_evaluate(Session *session, const char *code, Error *error)
     is_done &= session_settle(session, is_done ? error : &later);
     /* A mistake in a table that was changed in place belongs to this line, not to the next step. */
     is_done = is_done && (!session->scene || scene_sync(session->scene, error));
-    guard_end_line();
+    guard_forbid_interrupt();
     fflush(stdout);
     return is_done ? LINE_DONE : LINE_FAILED;
 }

@@ -33,6 +33,7 @@ struct SessionInside {
 
     FileWatch watch;
     double retry_time; /* for a file that may be half written; 0 if there is none */
+    bool is_saved_again; /* during the latest load */
     double last_retune;
     ARRAY(Request) requests;
     bool is_loading, is_stepping, is_writing, is_replaying;
