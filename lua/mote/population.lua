@@ -4,6 +4,7 @@ local core = require "mote.core"
 local errors = require "mote.errors"
 local fields = require "mote.fields"
 local formula = require "mote.formula"
+local loader = require "mote.live.loader"
 local object = require "mote.object"
 local order = require "mote.order"
 local rule = require "mote.rule"
@@ -16,6 +17,7 @@ local world = require "mote.world"
 ---@class mote.Population
 ---@field add fun(g: mote.Group, spec?: mote.Spawn): mote.Particle adds one particle
 ---@field spawn fun(g: mote.Group, count: integer, spec?: mote.Spawn) adds many
+---@field load fun(g: mote.Group, data: mote.GroupData): mote.Particle[] adds what `mote.export` wrote
 ---@field clear fun(g: mote.Group) removes all
 ---@field each fun(g: mote.Group): fun(): mote.Particle? in birth order; safe against kills and births
 ---@field get fun(g: mote.Group, id: integer): mote.Particle? the living particle with this id
@@ -53,6 +55,8 @@ function population.add(group, spec) return add_particles(group, 1, spec, "add")
 function population.spawn(group, count, spec)
   add_particles(group, check.count(count, "spawn: the count"), spec, "spawn")
 end
+
+population.load = loader.load
 
 ---@param group State
 function population.clear(group) core.clear(group.index) end

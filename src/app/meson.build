@@ -11,6 +11,7 @@ app_sources = files(
   'previews.c',
   'repl.c',
   'session.c',
+  'starter.c',
   'window.c',
 )
 subdir('live')
