@@ -72,7 +72,7 @@ static bool run_fused(const Pass *pass, size_t index, Worker *worker, bool may_i
             phases_run(&block, phase);
         }
     }
-    if (block.live) {
+    if (block.live || (block.progress.impulses && !block.deferred)) {
         commit_block(&block);
     }
     arena_release(&worker->arena, mark);
@@ -291,9 +291,13 @@ bool step_advance(World *world, Error *error)
 void step_end(World *world)
 {
     for (size_t i = 0; i < world->groups.count; i++) {
-        Store *store = &world->groups.items[i]->store;
-        store_bury_doomed(store);
-        pairs_end_step(world->groups.items[i]);
-        store_compact(store, world->pool);
+        Group *group = world->groups.items[i];
+        size_t slots = group->store.count;
+        store_bury_doomed(&group->store);
+        pairs_end_step(group);
+        store_compact(&group->store, world->pool);
+        if (group->store.count < slots) {
+            links_settle(&group->links, &group->store);
+        }
     }
 }

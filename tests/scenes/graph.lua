@@ -70,10 +70,7 @@ test.case("the tree's error at 10,000 nodes is under 0.85%", function()
           r * math.cos(2.39996323 * i), r * math.sin(2.39996323 * i), i % 10 == 0 and 0.5 or 0
       end,
     })
-    -- So short a step is never slowed.
-    mote.world.dt = 1e-9
     mote.step()
-    mote.world.dt = 1 / 60
     local nodes, wrong, total = copy(g), 0, 0
     for i = 1, #nodes, 199 do
       local x, y = repulsion(nodes[i], nodes)

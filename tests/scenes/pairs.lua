@@ -151,15 +151,15 @@ test.case("a heap settles on a thin floor, and none is pushed through", function
     test.that("inside", g:max "y" < 95.001 and g:min "x" > 4.999 and g:max "x" < 75.001)
   end
   test.near("its height", g:mean "y", 100 - 80 * 100 / 80 / 2 * 0.97, 8)
-  test.near("its speed", g:mean "v", 0, 10)
+  test.near("its speed", g:mean "v", 0, 5)
 end)
 
 test.case("a deep heap is not crushed by its own weight", function()
   local well = mote.deflector.box { min = { 0, -2000 }, max = { 60, 0 }, bounce = 0.5 }
   local g = mote.group { radius = 5, gravity = { 0, 500 }, collide = { bounce = 0.5 }, deflectors = { well } }
-  g:spawn(220, { position = mote.zone.box { min = { 5, -700 }, max = { 55, -5 } } })
-  mote.step(400)
-  test.near("the share that discs fill", 220 * 25 * math.pi / (60 * -g:min "y"), 0.8, 0.1)
+  g:spawn(400, { position = mote.zone.box { min = { 5, -1900 }, max = { 55, -5 } } })
+  mote.step(500)
+  test.near("the share that discs fill", 400 * 25 * math.pi / (60 * -g:min "y"), 0.8, 0.1)
 end)
 
 test.case("a law that fails names its line, and the particles keep their state", function()

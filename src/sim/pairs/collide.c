@@ -11,8 +11,8 @@ enum { MOST_PASSES = 10, BOUNCING_PASSES = 4, WALL_PASSES = 2 };
 #define TOUCHING 1e-9
 /* In a heap, pushing balls apart opens small gaps, across which weight must still be borne. */
 #define HEAP_MARGIN 0.02
-#define TILT_GAIN 0.7
-#define MOST_TILT 0.9
+/* How much less a borne ball yields than the one that lies squarely on it; see tilt_of. */
+#define TILT 0.7
 
 typedef struct {
     Vec3 position, velocity;
@@ -84,7 +84,7 @@ static double tilt_of(const Heap *heap, Ball *a, Ball *b, Vec3 normal)
         return 0;
     }
     a->is_borne = b->is_borne = true;
-    return clamp(TILT_GAIN * rise, -MOST_TILT, MOST_TILT);
+    return TILT * rise;
 }
 
 /* Two that met within the step bounce as they would have at that instant. */
@@ -186,6 +186,17 @@ static void confine(const Heap *heap, Ball *ball)
     }
 }
 
+/* A ball that the heap has lifted back was not really falling. Left to it, that speed would grow
+ * until it crushed the heap. */
+static void stop_sinking(const Heap *heap, Ball *ball)
+{
+    double lifted = vec3_dot(vec3_sub(ball->position, ball->origin), heap->up) / heap->dt;
+    double sinking = -vec3_dot(ball->velocity, heap->up);
+    if (ball->is_borne && heap->has_inertia && lifted > 0 && sinking > 0) {
+        ball->velocity = vec3_add_scaled(ball->velocity, heap->up, fmin(lifted, sinking));
+    }
+}
+
 static void write_back(const Heap *heap, const Ball *ball)
 {
     const SurfaceList *surfaces = &heap->group->surfaces;
@@ -239,6 +250,7 @@ static bool resolve_all(Heap *heap, Overlaps *overlaps)
     }
     for (size_t i = 0; i < heap->count; i++) {
         if (heap->balls[i].is_moved && heap->balls[i].mobility > 0) {
+            stop_sinking(heap, &heap->balls[i]);
             write_back(heap, &heap->balls[i]);
         }
     }

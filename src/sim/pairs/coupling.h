@@ -53,6 +53,7 @@ typedef struct Coupling {
     Numbers force[3];
     Numbers pace;   /* of a graph: the share of its velocity that each node may take */
     Numbers signal; /* of a graph */
+    bool is_paced;  /* the sum is for a stage that moves the nodes */
     Fault fault;    /* why some of the forces are NaN */
     bool is_void;   /* the fault left no sum at all */
     Bodies own, other;

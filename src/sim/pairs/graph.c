@@ -87,7 +87,9 @@ bool graph_capture_signal(Coupling *graph, int stage, bool *changed)
         return false;
     }
     read_signal(graph, signal);
-    if (stage + 1 >= motion_stage_count(group) && !flow(graph, signal)) {
+    bool is_last = stage + 1 == motion_stage_count(group);
+    graph->is_paced = stage != STAGE_NONE && !is_last;
+    if (is_last && !flow(graph, signal)) {
         return false;
     }
     *changed = *changed || graph->signal.count != slots ||

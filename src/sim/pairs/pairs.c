@@ -169,7 +169,11 @@ void pairs_end_step(Group *group)
 
 void pairs_steady(Block *block, Lanes velocity[3])
 {
-    Lanes pace = coupling_lanes(&graph_of(block->group)->pace, block, 1);
+    const Coupling *graph = graph_of(block->group);
+    if (!graph->is_paced) {
+        return;
+    }
+    Lanes pace = coupling_lanes(&graph->pace, block, 1);
     for (int axis = 0; axis < block->dimensions; axis++) {
         velocity[axis] = block_op2(block, OP_MUL, velocity[axis], pace);
     }

@@ -44,5 +44,6 @@ void pairs_finish_motion(Group *group, bool has_moved);
 /* Signal flows, after the deaths. */
 void pairs_end_step(Group *group);
 
-/* Slows those nodes of a graph whose velocity the step could not follow. */
+/* Slows those nodes of a graph whose velocity the step could not follow. The velocity
+ * that they are left with at its end is the equations' own. */
 void pairs_steady(Block *block, Lanes velocity[3]);
