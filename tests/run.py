@@ -27,6 +27,8 @@ def jobs(build: Path) -> list[tuple[str, list]]:
         found.append((f"{path.parent.name}/{path.name}", [sys.executable, "-m", "support.tap", path]))
     for path in sorted(TESTS.glob("scenes/*.lua")):
         command = [build / "mote", path, "--headless", "--steps", "0", "--eval", 'require("lib.test").run()']
+        # All of a file's cases are one script call, however slow the machine.
+        command += ["--script-timeout", str(TIME_LIMIT)]
         for flags in ["", *re.findall(r"^-- also: (.*)$", path.read_text(encoding="utf-8"), re.MULTILINE)]:
             found.append((f"scenes/{path.name} {flags}".strip(), emulator + command + flags.split()))
     for path in sorted(TESTS.glob("unit/*.c")):

@@ -9,7 +9,7 @@ FIRST, LAST = os.environ.get("MOTE_SEEDS", "1-200").split("-")
 
 class RandomRules(MoteCase):
     def outcomes(self, *flags) -> list[list[str]]:
-        seeds = ["--set", f"first={FIRST}", "--set", f"last={LAST}"]
+        seeds = ["--set", f"first={FIRST}", "--set", f"last={LAST}", "--script-timeout", 600]
         scene = ROOT / "tests/fuzz/random_rules.lua"
         done = self.mote(scene, "--headless", "--steps", 0, *seeds, "--eval", "Run()", *flags)
         return [line.split("\t") for line in done.stdout.splitlines()]

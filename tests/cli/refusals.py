@@ -22,7 +22,6 @@ REFUSALS = {
     "if p.x < 0 then other:kill() end": "7: calls kill, which cannot be compiled",
     "if p.x < 0 then print(p.x) end": "7: calls print, which cannot be compiled",
     "if p.x < 0 then print('at ' .. p.x) end": "7: calls print, which cannot be compiled",
-    "for _ in pairs(log) do end": "7: calls pairs, which cannot be compiled",
     "p.x = #('at ' .. p.x)": "7: joins strings",
     "p.x = lazy.k": "7: reads through a metamethod",
     "p.pinned = lazy == log": "7: compares tables that have an __eq metamethod",

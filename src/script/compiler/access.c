@@ -15,7 +15,7 @@ static bool all_real(const ObjectSet *set)
 }
 
 /* Reading has no effect but traps, so narrowing the mask for a while is enough. */
-static Value get_where(Compiler *c, Node lanes, Value holder, Value key, Value otherwise)
+Value get_where(Compiler *c, Node lanes, Value holder, Value key, Value otherwise)
 {
     Node mask = c->path->mask;
     c->path->mask = both(c, mask, lanes);

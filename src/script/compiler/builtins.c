@@ -3,11 +3,6 @@
 
 static const char BUILTINS_KEY = 0;
 
-static Value argument(Arguments arguments, int i)
-{
-    return i < arguments.count ? arguments.values[i] : value_nil();
-}
-
 static Node number_argument(Compiler *c, Arguments arguments, int i)
 {
     return need_number(c, argument(arguments, i));
@@ -203,26 +198,6 @@ static int compile_noise(Compiler *c, Arguments arguments)
                 value_float(ir_op3(&c->ir, OP_NOISE, x, y, optional_argument(c, arguments, 2, 0))));
 }
 
-static int compile_ipairs_step(Compiler *c, Arguments arguments)
-{
-    Value index = arithmetic(c, BC_ADD, need_integer(c, argument(arguments, 1)), value_whole(c, 1));
-    Value element = get_entry(c, argument(arguments, 0), index);
-    arguments.values[0] = value_select(c, element.is_nil, value_nil(), index);
-    arguments.values[1] = element;
-    return 2;
-}
-
-static int compile_ipairs(Compiler *c, Arguments arguments)
-{
-    static const Builtin step = { "ipairs", compile_ipairs_step, OP_COPY };
-    Object *iterator = object_new(c, OBJECT_BUILTIN, LUA_TFUNCTION);
-    iterator->builtin = &step;
-    arguments.values[1] = argument(arguments, 0);
-    arguments.values[0] = value_object(iterator);
-    arguments.values[2] = value_whole(c, 0);
-    return 3;
-}
-
 /* Where lists differ in length, the shorter are padded with nil, as missing results are. */
 static int compile_unpack(Compiler *c, Arguments arguments)
 {
@@ -286,6 +261,7 @@ static const Builtin BUILTINS[] = {
     { "min", compile_extreme, OP_MIN },
     { "modf", compile_modf, OP_COPY },
     { "noise", compile_noise, OP_NOISE },
+    { "pairs", compile_pairs, OP_COPY },
     { "pow", compile_pow, OP_POW },
     { "rad", compile_rad, OP_MUL },
     { "random", compile_random, OP_RANDOM },
@@ -316,6 +292,13 @@ void compile_declare_builtin(lua_State *L, const char *name)
         }
     }
     lua_pop(L, 2);
+}
+
+Object *builtin_new(Compiler *c, const Builtin *builtin)
+{
+    Object *function = object_new(c, OBJECT_BUILTIN, LUA_TFUNCTION);
+    function->builtin = builtin;
+    return function;
 }
 
 const Builtin *builtin_find(lua_State *L)

@@ -3,13 +3,14 @@
 
 enum { DEEPEST_CALL = 48 };
 
-static void call_builtin(Compiler *c, size_t function, const Builtin *builtin)
+static void call_builtin(Compiler *c, size_t function, const Object *callee)
 {
+    const Builtin *builtin = callee->builtin;
     size_t count = c->path->stack.count - function - 1;
     path_resize(c, function + 1 + size_max(count, BUILTIN_RESULTS), value_nil());
     Value *values = c->path->stack.items + function;
     size_t results =
-        (size_t)builtin->compile(c, (Arguments){ values + 1, (int)count, builtin->op });
+        (size_t)builtin->compile(c, (Arguments){ values + 1, (int)count, builtin->op, callee });
     memmove(values, values + 1, results * sizeof *values);
     c->path->stack.count = function + results;
 }
@@ -69,7 +70,7 @@ void call(Compiler *c, size_t function)
             continue;
         }
         if (object->builtin) {
-            call_builtin(c, function, object->builtin);
+            call_builtin(c, function, object);
         } else {
             call_lua(c, function, object);
         }

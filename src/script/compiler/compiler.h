@@ -68,6 +68,7 @@ typedef struct {
     Value *values;
     int count;
     Op op; /* from its table entry */
+    const Object *callee;
 } Arguments;
 
 typedef struct {
@@ -75,6 +76,12 @@ typedef struct {
     int (*compile)(Compiler *c, Arguments arguments); /* returns the number of results */
     Op op;
 } Builtin;
+
+/* What a function that `pairs` returns goes through. */
+typedef struct {
+    Object *table, *keys;
+    size_t cell; /* how many keys it has given */
+} Iteration;
 
 struct Object {
     ObjectKind kind;
@@ -89,6 +96,7 @@ struct Object {
     Variable **variables;
     Entry *entries;
     const Builtin *builtin;
+    Iteration *iteration;
     Object *self;
     ObjectSet alone;
 };
@@ -205,6 +213,8 @@ Value value_whole(Compiler *c, lua_Integer integer);
 Value value_object(Object *object);
 Value value_text(Compiler *c, const char *text, size_t length);
 Value value_select(Compiler *c, Node mask, Value yes, Value no);
+/* For use only in the lanes where it is not nil. */
+Value value_without_nil(Compiler *c, Value value);
 Node value_truth(Compiler *c, Value value);
 Node value_equal(Compiler *c, Value a, Value b);
 /* The same value, with a set that is `set` or else begins with it. `which` serves where it has no
@@ -247,6 +257,8 @@ Value look_up_number(Compiler *c, Value holder, Value key);
 
 /* access.c */
 Value get_entry(Compiler *c, Value holder, Value key);
+/* Only for some lanes; the others get `otherwise`, and do not trap. */
+Value get_where(Compiler *c, Node lanes, Value holder, Value key, Value otherwise);
 void set_entry(Compiler *c, Value holder, Value key, Value value);
 Value get_length(Compiler *c, Value holder);
 
@@ -258,6 +270,16 @@ void subject_write(Compiler *c, Field field, Node number);
 
 /* builtins.c: of the Lua function on top of the stack, or NULL */
 const Builtin *builtin_find(lua_State *L);
+Object *builtin_new(Compiler *c, const Builtin *builtin);
+
+static inline Value argument(Arguments arguments, int i)
+{
+    return i < arguments.count ? arguments.values[i] : value_nil();
+}
+
+/* iterate.c */
+int compile_ipairs(Compiler *c, Arguments arguments);
+int compile_pairs(Compiler *c, Arguments arguments);
 
 /* loops.c: each works on the loop's four registers and gives the lanes that run the body */
 Node loop_prepare(Compiler *c, Value *registers);

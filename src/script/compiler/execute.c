@@ -293,10 +293,8 @@ static void act(Compiler *c, Decoded in)
 static void repeat_generic_loop(Compiler *c, Walk *walk, Decoded in)
 {
     /* The lanes that go round again hold no nil, and saying so keeps an index constant. */
-    Value control = *reg(c, in.a + 4);
-    Node goes_on = unless(c, control.is_nil);
-    control.is_nil = IR_FALSE;
-    control.is_number = control.is_number == goes_on ? IR_TRUE : control.is_number;
+    Node goes_on = unless(c, reg(c, in.a + 4)->is_nil);
+    Value control = value_without_nil(c, *reg(c, in.a + 4));
     put(c, in.a + 4, control);
     put(c, in.a + 2, control);
     branch(c, walk, goes_on, c->frame->pc + 1 - in.bx);

@@ -88,6 +88,19 @@ static Found read_length(lua_State *L, int holder, bool *follows_world)
                                                                         : FOUND_TROUBLE;
 }
 
+static Found read_size(lua_State *L, int holder)
+{
+    if (lua_getmetatable(L, holder)) {
+        return FOUND_METAMETHOD;
+    }
+    lua_Integer size = 0;
+    for (lua_pushnil(L); lua_istable(L, holder) && lua_next(L, holder); lua_pop(L, 1)) {
+        size++;
+    }
+    lua_pushinteger(L, size);
+    return lua_istable(L, holder) ? FOUND_OBJECT : FOUND_TROUBLE;
+}
+
 static Span read_span(lua_State *L, int holder)
 {
     Span span = { 1, 0, 0,
@@ -112,6 +125,8 @@ static Found read(lua_State *L, int holder, Sample *sample, bool *follows_world)
         return lua_getupvalue(L, holder, (int)sample->index + 1) ? FOUND_OBJECT : FOUND_TROUBLE;
     case SAMPLE_LENGTH:
         return read_length(L, holder, follows_world);
+    case SAMPLE_SIZE:
+        return read_size(L, holder);
     case SAMPLE_SPAN:
         sample->span = read_span(L, holder);
         return FOUND_NIL;

@@ -16,6 +16,7 @@ typedef enum {
     SAMPLE_KEY,     /* the holder's entry under the anchor `key` */
     SAMPLE_ELEMENT, /* the holder's entry number `index` */
     SAMPLE_LENGTH,
+    SAMPLE_SIZE, /* how many entries a table without a metatable has */
     SAMPLE_SPAN, /* the holder's least and greatest integer key */
 } SampleKind;
 

@@ -101,11 +101,8 @@ Value subject_get(Compiler *c, InputSource subject, const Object *key)
     case KEY_GROUP:
         handle_push_group(c->L, group_of(c, subject));
         return value_object(object_intern(c));
-    case KEY_KILL: {
-        Object *method = object_new(c, OBJECT_BUILTIN, LUA_TFUNCTION);
-        method->builtin = &kill;
-        return value_object(method);
-    }
+    case KEY_KILL:
+        return value_object(builtin_new(c, &kill));
     case FIELD_PINNED:
         return value_boolean(op2(c, OP_LESS, IR_ZERO, subject_field(c, subject, FIELD_PINNED)));
     case FIELD_ID:

@@ -133,6 +133,15 @@ Value value_select(Compiler *c, Node mask, Value yes, Value no)
     return result;
 }
 
+Value value_without_nil(Compiler *c, Value value)
+{
+    Node given = unless(c, value.is_nil);
+    value.is_nil = IR_FALSE;
+    value.is_number = value.is_number == given ? IR_TRUE : value.is_number;
+    value.is_object = value.is_object == given ? IR_TRUE : value.is_object;
+    return value;
+}
+
 Node value_truth(Compiler *c, Value value)
 {
     return either(c, value.is_true, either(c, value.is_number, value.is_object));
