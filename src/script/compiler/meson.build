@@ -8,6 +8,7 @@ script_sources += files(
   'compile.c',
   'context.c',
   'execute.c',
+  'iterate.c',
   'loops.c',
   'outside.c',
   'path.c',
