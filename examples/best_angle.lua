@@ -7,7 +7,7 @@ mote.scene {
   title = "The best angle",
   gravity = { 0, -mote.g },
   ground = {},
-  view = { center = { 50, 22 }, height = 64, grid = true },
+  view = { center = { 42, 19 }, height = 56, grid = true },
 }
 
 local P = mote.params {

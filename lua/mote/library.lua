@@ -136,6 +136,7 @@ function library.globals()
     pick(string), pick(scene_math), pick(os, "clock date difftime time")
   globals.pairs, globals.next, globals.table.sort =
     core.export(sorted_pairs), core.export(order.next), core.export(order.sort)
+  core.declare_builtin("pairs", globals.pairs)
   globals.load = core.export(
     function(chunk, name, _, ...) return load(chunk, name, "t", select("#", ...) > 0 and ... or globals) end
   )

@@ -267,7 +267,7 @@ void options_print_help(FILE *stream)
 {
     fputs("Mote simulates particles, scripted in Lua.\n\nUsage:\n", stream);
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        fprintf(stream, "  mote %-23s %s\n", COMMANDS[i].usage, COMMANDS[i].help);
+        fprintf(stream, "  mote %-24s %s\n", COMMANDS[i].usage, COMMANDS[i].help);
     }
     fputs("\nOptions:\n", stream);
     for (size_t i = 0; i < COUNT_OF(FLAGS); i++) {
@@ -313,7 +313,8 @@ static bool take_flag(Options *options, char ***words, Error *error)
 static bool check_together(const Options *options, Error *error)
 {
     if (!options->scene.path && options->command != COMMAND_REPL && !options_open_window(options)) {
-        return fail(error, options->command == COMMAND_NEW ? "no file was given" : "no scene was given");
+        return fail(error,
+                    options->command == COMMAND_NEW ? "no file was given" : "no scene was given");
     }
     if (!options->scene.path && (options->resume || options->settings.count > 0)) {
         return fail(error, "%s needs a scene", options->resume ? "--resume" : "--set");

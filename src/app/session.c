@@ -213,7 +213,8 @@ static bool is_load_overtaken(void *context)
 {
     Session *session = context;
     session->inside->is_saved_again |= watch_poll(&session->inside->watch);
-    return session->inside->is_saved_again || (session->is_interrupted && session->is_interrupted());
+    return session->inside->is_saved_again ||
+           (session->is_interrupted && session->is_interrupted());
 }
 
 bool session_follow_files(Session *session)

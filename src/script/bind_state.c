@@ -142,7 +142,8 @@ static int set_age(lua_State *L)
 {
     Group *group;
     size_t slot = handle_check(L, 1, &group);
-    check_memory(L, group_poke(group, slot, FIELD_BIRTH, world_time(group->world) - luaL_checknumber(L, 2)));
+    check_memory(
+        L, group_poke(group, slot, FIELD_BIRTH, world_time(group->world) - luaL_checknumber(L, 2)));
     return 0;
 }
 
@@ -154,6 +155,7 @@ const luaL_Reg STATE_BINDINGS[] = {
     { "random_state", random_state },
     { "forced_seed", forced_seed },
     { "force_seed", force_seed },
-    { "handle", handle }, { "set_age", set_age },
+    { "handle", handle },
+    { "set_age", set_age },
     { 0 },
 };

@@ -156,7 +156,8 @@ bool guard_interrupt(void)
 
 bool guard_is_interrupted(void)
 {
-    if (guard.poll && atomic_exchange(&guard.is_poll_due, false) && guard.poll(guard.poll_context)) {
+    if (guard.poll && atomic_exchange(&guard.is_poll_due, false) &&
+        guard.poll(guard.poll_context)) {
         guard_interrupt();
     }
     return guard.interrupted;

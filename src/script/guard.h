@@ -13,8 +13,8 @@ void guard_stop(void);
 /* In seconds; may be infinite. */
 double guard_limit(void);
 
-/* While a console line or a reload runs, guard_interrupt stops it. So does `poll`, which may be NULL, by
- * returning true; it is called now and then on the thread that runs scripts. */
+/* While a console line or a reload runs, guard_interrupt stops it. So does `poll`, which may be
+ * NULL, by returning true; it is called now and then on the thread that runs scripts. */
 void guard_allow_interrupt(bool (*poll)(void *context), void *context);
 void guard_forbid_interrupt(void);
 /* For a signal handler. False if there is nothing to stop, or if it is being stopped already. */

@@ -38,20 +38,27 @@ class Exporting(LiveCase):
             mote.group { name = "short", lifetime = 1.5 }:spawn(3)
         """
         for steps in (0, 60):
-            go_on = ["n = mote.step(45)", "('%.5f %.5f %d'):format(mote.groups.k:sum 'x', mote.groups.k:sum 'vz', #mote.groups.short)"]
+            go_on = [
+                "n = mote.step(45)",
+                "('%.5f %.5f %d'):format(mote.groups.k:sum 'x', mote.groups.k:sum 'vz', #mote.groups.short)",
+            ]
             done = self.lines(scene, f"mote.step({steps}) mote.export 'out.lua'", *go_on)
             self.assertEqual(self.reopened(*go_on), done.stdout)
 
     def test_live_changes_to_events_are_kept(self):
         self.lines(RICH, "e = mote.events.far e.when[1][3], e.enabled = 7, false", "mote.export 'out.lua'")
-        self.assertEqual(self.reopened("mote.events.far.when, mote.events.far.enabled"), '{ { "x", ">", 7 } }\tfalse\n')
+        self.assertEqual(
+            self.reopened("mote.events.far.when, mote.events.far.enabled"), '{ { "x", ">", 7 } }\tfalse\n'
+        )
 
     def test_functions_are_left_out_and_named(self):
         scene = """
             mote.particle { forces = { function() return 1 end, { 2, 0 } },
               events = { mote.event { when = function() return true end } } }
         """
-        self.assertIn("functions at scene.lua:1, scene.lua:2", self.lines(scene, "mote.export 'out.lua'").stderr)
+        self.assertIn(
+            "functions at scene.lua:1, scene.lua:2", self.lines(scene, "mote.export 'out.lua'").stderr
+        )
         self.assertEqual(self.reopened("mote.groups.group1:sum 'ax', #mote.groups.group1.events"), "2.0\t0\n")
 
     def test_a_group_is_a_module_for_load(self):

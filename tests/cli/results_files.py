@@ -31,8 +31,12 @@ class Tables(LiveCase):
         table = rows((self.folder / "r.csv").read_text())
         self.assertEqual(list(table[0]), ["t", "group", "id", "x", "y", "vx", "vy", "charge"])
         self.assertEqual([row["t"] for row in table], ["0", "0", "0.25", "0.25", "0.5", "0.5"])
-        self.assertEqual([float(table[4][key]) for key in ("y", "vy")], [*map(float.fromhex, done.stdout.split())])
-        self.assertEqual([(row["group"], row["charge"]) for row in table[:2]], [("'=cmd,\"x\"", "1e-300"), ("plain", "")])
+        self.assertEqual(
+            [float(table[4][key]) for key in ("y", "vy")], [*map(float.fromhex, done.stdout.split())]
+        )
+        self.assertEqual(
+            [(row["group"], row["charge"]) for row in table[:2]], [('\'=cmd,"x"', "1e-300"), ("plain", "")]
+        )
 
     def test_standard_output_3d_and_steps_from_the_console(self):
         scene = "mote.scene { space = '3d', dt = 1 } mote.particle { velocity = { 1, 2, 3 } }"
@@ -47,7 +51,12 @@ class Tables(LiveCase):
 
     def test_a_file_that_cannot_be_written_is_an_error(self):
         self.assertIn("No space left", self.headless(THROW, "--record", "/dev/full", status=1).stderr)
-        for flag, name in [("--record", "r.csv"), ("--save", "s"), ("--screenshot", "s.png"), ("--video", "v.mp4")]:
+        for flag, name in [
+            ("--record", "r.csv"),
+            ("--save", "s"),
+            ("--screenshot", "s.png"),
+            ("--video", "v.mp4"),
+        ]:
             done = self.headless(THROW + "mote.on('step', print)", flag, "no/" + name, steps=1, status=1)
             self.assertEqual(done.stdout, "")
             self.assertIn(f"no/{name}: cannot be written", done.stderr)
@@ -86,9 +95,13 @@ class Films(LiveCase):
     def test_a_frame_is_the_screenshot_of_its_time(self):
         scene = THROW + "ball.vx = 99 mote.after(0.3, function() mote.screenshot 'hook.png' end)"
         self.headless(scene, "--video", "f%02d.png", "--fps", 10, steps=50, PATH="")
-        self.assertEqual(sorted(path.name for path in self.folder.glob("f*")), [f"f0{i}.png" for i in range(1, 6)])
+        self.assertEqual(
+            sorted(path.name for path in self.folder.glob("f*")), [f"f0{i}.png" for i in range(1, 6)]
+        )
         self.headless(scene, "--screenshot", "last.png", steps=30)
-        third, fourth, hook, last = ((self.folder / f"{n}.png").read_bytes() for n in ("f03", "f04", "hook", "last"))
+        third, fourth, hook, last = (
+            (self.folder / f"{n}.png").read_bytes() for n in ("f03", "f04", "hook", "last")
+        )
         self.assertTrue(third != fourth == hook == last)
 
     def test_ffmpeg_is_looked_for_before_any_work(self):
@@ -119,7 +132,15 @@ class Films(LiveCase):
 
 class Sweeps(LiveCase):
     def best_angle(self, drag: float) -> int:
-        run = [MOTE, ROOT / "examples/best_angle.lua", "--headless", "--threads", "1", "--set", f"drag={drag}"]
+        run = [
+            MOTE,
+            ROOT / "examples/best_angle.lua",
+            "--headless",
+            "--threads",
+            "1",
+            "--set",
+            f"drag={drag}",
+        ]
         angles = [str(angle) for angle in range(30, 55, 5)]
         command = ["parallel", "--will-cite", "-q", *run, "--set", "angle={}", ":::", *angles]
         out = subprocess.check_output(command, env=self.env, text=True, stderr=subprocess.DEVNULL)

@@ -34,13 +34,17 @@ class Snapshots(LiveCase):
 
     def test_save_is_at_once_and_restore_can_be_undone(self):
         lines = [f"mote.step(40) mote.save 'a.snap' print({STATE}) mote.step(30) print({STATE})"]
-        out = self.lines(SCENE, *lines, "mote.restore 'a.snap'", STATE, "mote.undo()", STATE).stdout.splitlines()
+        out = self.lines(
+            SCENE, *lines, "mote.restore 'a.snap'", STATE, "mote.undo()", STATE
+        ).stdout.splitlines()
         self.assertEqual(out[2:], out[:2])
 
     def test_a_save_inside_a_step_waits_for_its_end(self):
         scene = SCENE + "mote.after(1, function() mote.save 'b.snap' end)"
         straight = self.headless(scene, "--eval", STATE, steps=90).stdout
-        self.assertEqual(self.headless(scene, "--resume", "b.snap", "--eval", STATE, steps=90).stdout, straight)
+        self.assertEqual(
+            self.headless(scene, "--resume", "b.snap", "--eval", STATE, steps=90).stdout, straight
+        )
 
     def test_the_version_1_fixture_opens(self):
         line = "mote.steps, #sparks, P.wind, low.fired, chain:connected(a, b), mote.state.ticks, ('%.9f'):format(a.x)"
@@ -96,9 +100,15 @@ class Snapshots(LiveCase):
 
     def test_other_files_are_not_replaced_and_functions_are_not_saved(self):
         self.write("notes", "mine")
-        lines = ["mote.save 'notes'", "mote.save '.profile'", "mote.state.t = { f = print } mote.save 'a.snap'"]
+        lines = [
+            "mote.save 'notes'",
+            "mote.save '.profile'",
+            "mote.state.t = { f = print } mote.save 'a.snap'",
+        ]
         done = self.lines("", *lines, status=1)
-        self.assertRegex(done.stderr, r"notes: is not a snapshot.*\n.*no name for.*\n.*mote.state.t.f is not plain")
+        self.assertRegex(
+            done.stderr, r"notes: is not a snapshot.*\n.*no name for.*\n.*mote.state.t.f is not plain"
+        )
         self.assertEqual(sorted(os.listdir(self.folder)), ["notes", "scene.lua"])
 
 

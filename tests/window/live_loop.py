@@ -14,7 +14,7 @@ class Beside(WindowCase):
         self.open(FAILING)
         self.holds("mote.paused and mote.steps > 5")
         self.assertIn("scene.lua:2", self.err.read_text())
-        self.ask("(function() mote.state.kept = p.x end)()")
+        self.ask("rawset(mote.state, 'kept', p.x)")
         self.write("scene.lua", FAILING.replace("0 / 0", "0"))
         self.holds("not mote.paused and p.x > mote.state.kept + 5")
         self.close()
@@ -49,7 +49,11 @@ class Beside(WindowCase):
 class WithATerminal(LiveCase):
     def test_lines_run_while_the_scene_does_and_ctrl_c_ends_it(self):
         self.write("scene.lua", "mote.scene { size = { 64, 64 } } local answer = 21")
-        self.env |= {"DISPLAY": server()[0], "SDL_RENDER_DRIVER": "software", "SDL_FRAMEBUFFER_ACCELERATION": "0"}
+        self.env |= {
+            "DISPLAY": server()[0],
+            "SDL_RENDER_DRIVER": "software",
+            "SDL_FRAMEBUFFER_ACCELERATION": "0",
+        }
         self.env["ASAN_OPTIONS"] = "detect_leaks=0"
         terminal = self.terminal("scene.lua")
         terminal.until("> ")

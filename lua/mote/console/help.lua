@@ -142,7 +142,8 @@ local function find_comment(name, value)
   local lines, number = find_line("^  " .. word .. " = ", { "mote" })
   local source = lines and lines[number]:match "= ([%w_]+%.[%w_]+),$"
   if not lines or (source and not lines[number - 1]:find "^%s*%-%-%-") then
-    lines, number = find_line("^" .. (source or "api." .. word):gsub("%.", "%%.") .. " = ", order.keys(modules))
+    lines, number =
+      find_line("^" .. (source or "api." .. word):gsub("%.", "%%.") .. " = ", order.keys(modules))
   end
   return comment_above(lines or {}, number)
 end

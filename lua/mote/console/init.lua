@@ -46,7 +46,9 @@ function console.evaluate(code)
   local source, why = parse(code)
   console.refresh()
   local before = selected
-  local results = table.pack(locals.bind(source or error(why .. lookalike.explain(code, why), 0), environment.globals, console.NAMES)())
+  local results = table.pack(
+    locals.bind(source or error(why .. lookalike.explain(code, why), 0), environment.globals, console.NAMES)()
+  )
   if selected ~= before then environment.loaded.mote.selected = selected end
   for i = 1, results.n do
     results[i] = require("mote.console.inspect").describe(results[i])

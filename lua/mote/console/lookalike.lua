@@ -27,7 +27,9 @@ function lookalike.explain(source, message)
     start = (source:find("\n", start, true) or #source) + 1
   end
   -- The same byte may come earlier in a string, so the one that counts is found by trial.
-  for char, after in source:sub(start):gmatch("(" .. string.char(math.floor(tonumber(byte) or 0)) .. "[\x80-\xbf]*)()") do
+  for char, after in
+    source:sub(start):gmatch("(" .. string.char(math.floor(tonumber(byte) or 0)) .. "[\x80-\xbf]*)()")
+  do
     local _, why = load(source:sub(1, start + after - 2), "=", "t")
     if why and why:find "'<\\%d+>'$" then
       return (" (that is %s; retype it in plain ASCII)"):format(NAMES[char] or '"' .. char .. '"')

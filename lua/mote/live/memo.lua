@@ -3,6 +3,7 @@ local core = require "mote.core"
 local errors = require "mote.errors"
 local group = require "mote.group"
 local hooks = require "mote.hooks"
+local instruments = require "mote.instruments.keeper"
 local keepers = require "mote.live.keepers"
 local object = require "mote.object"
 local order = require "mote.order"
@@ -61,6 +62,7 @@ function memo.write(_, occasion)
       state = encode_state(occasion),
       random = core.random_state(),
       groups = groups,
+      instruments = instruments.save(occasion),
       selected = occasion == "reload" and variables.selected or nil,
       mouse = (occasion == "reload" or occasion == "reset") and variables.mouse or nil,
     }
@@ -135,6 +137,7 @@ function memo.recall(bytes, occasion)
   finish_inherited = nil
   core.random_state(saved.random)
   hooks.rewind()
+  instruments.load(saved.instruments or {}, occasion)
   for _, each in ipairs(group.all) do
     for event in next, each.marks or {} do
       core.clear_tally(event.core)

@@ -32,7 +32,7 @@ struct SessionInside {
     bool is_lean;
 
     FileWatch watch;
-    double retry_time; /* for a file that may be half written; 0 if there is none */
+    double retry_time;   /* for a file that may be half written; 0 if there is none */
     bool is_saved_again; /* during the latest load */
     double last_retune;
     ARRAY(Request) requests;

@@ -166,7 +166,8 @@ static bool pass_on_group(const Store *old, const Store *fresh, Store *store)
             change.old[i] =
                 before ? *before : (Column){ .common = shared(change.fresh[i].initial) };
         }
-        if (differs(&change, fresh->count) && !pass_on_change(&change, fresh, store)) {
+        if (field != FIELD_ID && differs(&change, fresh->count) &&
+            !pass_on_change(&change, fresh, store)) {
             return false;
         }
     }
