@@ -63,6 +63,9 @@ subdir('src/app')
 
 data_folder = get_option('prefix') / get_option('datadir') / 'mote'
 install_subdir('examples', install_dir: data_folder)
+install_subdir('lua', install_dir: data_folder, exclude_files: 'meson.build', exclude_directories: 'mote/ui')
+install_subdir('docs', install_dir: get_option('datadir') / 'doc/mote', strip_directory: true, exclude_files: 'mote.1')
+install_man('docs/mote.1')
 mote = executable(
   'mote',
   app_sources,

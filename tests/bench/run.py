@@ -1,0 +1,74 @@
+"""usage: run.py BUILD_FOLDER [PART OF A ROW'S NAME]...
+
+Prints the project's benchmarks. Each figure is the best of three runs, on one thread unless it says
+otherwise. They are measurements, not tests.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+MOTE = Path(sys.argv[1] if len(sys.argv) > 1 else "build").resolve() / "mote"
+MILLION = 1_000_000
+
+
+def run(scene: str, *flags, threads=1, **params) -> tuple[str, dict, int]:
+    """Its output, its statistics, and its peak memory in bytes."""
+    settings = [word for name, value in params.items() for word in ("--set", f"{name}={value}")]
+    command = [MOTE, HERE / f"{scene}.lua", "--headless", "--stats", "--threads", threads, *flags, *settings]
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
+        child = subprocess.Popen(list(map(str, command)), stdout=out, stderr=errors)
+        _, status, usage = os.wait4(child.pid, 0)
+        out.seek(0), errors.seek(0)
+        if status != 0:
+            sys.exit(errors.read())
+        return out.read(), json.loads(errors.readlines()[-1]), usage.ru_maxrss * 1024
+
+
+def step_cost(scene: str, steps: int, *flags, n=MILLION, **params) -> float:
+    """In nanoseconds for one particle."""
+    return run(scene, "--steps", steps, *flags, n=n, **params)[1]["step_seconds"] / steps / n * 1e9
+
+
+def by_hand() -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        flags = ["-O3", "-march=native", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
+        subprocess.run(["cc", *flags, HERE / "orbits.c", "-o", f"{folder}/orbits", "-lm"], check=True)
+        return float(subprocess.run([f"{folder}/orbits"], capture_output=True, check=True).stdout)
+
+
+def start_up() -> float:
+    start = time.perf_counter()
+    run("singles", "--steps", 0, n=1)
+    return (time.perf_counter() - start) * 1e3
+
+
+ROWS = [
+    ("orbits, by hand in C", "ns", by_hand),
+    ("orbits, a plain Lua loop", "ns", lambda: step_cost("orbits_plain", 30, n=100_000)),
+    ("orbits, interpreted", "ns", lambda: step_cost("orbits", 20, "--no-compile", n=100_000)),
+    ("orbits, Euler", "ns", lambda: step_cost("orbits", 300)),
+    ("orbits, two threads", "ns", lambda: step_cost("orbits", 300, threads=2)),
+    ("orbits, as formulas", "ns", lambda: step_cost("orbits", 300, formula=1)),
+    ("orbits, with an event that never fires", "ns", lambda: step_cost("orbits", 300, event=1)),
+    ("orbits, Verlet", "ns", lambda: step_cost("orbits", 200, order=2)),
+    ("orbits, RK4", "ns", lambda: step_cost("orbits", 150, order=4)),
+    ("orbits, Euler in 3D", "ns", lambda: step_cost("orbits", 200, dimensions=3)),
+    ("orbits, ten million", "ns", lambda: step_cost("orbits", 100, n=10 * MILLION)),
+    ("orbits, memory at ten million", "bytes", lambda: run("orbits", "--steps", 3, n=10**7)[2] / 10**7),
+    ("sparks", "ns", lambda: step_cost("sparks", 900)),
+    ("sparks, slowest step over the median", "x", lambda: float(run("sparks", "--steps", 150, "--eval", "spikes()")[0])),
+    ("a thousand groups", "µs a step", lambda: step_cost("singles", 500, n=1000)),
+    ("a thousand groups and a step hook", "µs a step", lambda: step_cost("singles", 500, n=1000, hook=1)),
+    ("start-up", "ms", start_up),
+]
+
+if __name__ == "__main__":
+    for name, unit, measure in ROWS:
+        if len(sys.argv) < 3 or any(part in name for part in sys.argv[2:]):
+            print(f"{name:42}{min(measure() for _ in range(3)):8.2f} {unit}", flush=True)
