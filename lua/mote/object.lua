@@ -45,6 +45,7 @@ local object = {}
 ---@field place string where it was last assigned to
 ---@field users table<State, boolean> objects that hold this one
 ---@field copies any[] for each table within `given`: the table, a copy, its size
+---@field unseen table<string, boolean> defaults that the scene has not read, and so cannot change
 ---@field is_stale? boolean
 ---@field [string] any
 
@@ -99,7 +100,9 @@ local function watch(state)
   state.copies = {}
   for key, value in next, state.given do
     local option = state.kind.options[key]
-    if type(value) == "table" and not (option and option.is_reference) then remember(state, value, {}) end
+    if type(value) == "table" and not state.unseen[key] and not (option and option.is_reference) then
+      remember(state, value, {})
+    end
   end
   watched[state] = state.copies[1] and true
 end
@@ -152,6 +155,9 @@ local function store(state, key, value)
   if value == nil then
     if option.required then errors.raise("%s: %s is missing", state.kind.name, key) end
     value = copy_default(option.default)
+    state.unseen[key] = type(value) == "table" or nil
+  elseif value ~= state.given[key] then
+    state.unseen[key] = nil
   end
   if value ~= nil then checked = option.check(value, state.kind.name .. ": " .. key) end
   state.given[key], state.checked[key] = value, checked
@@ -226,6 +232,25 @@ function object.sync()
   end
 end
 
+---Starts to watch a default, which the scene is about to see.
+---@param state State
+---@param key any
+local function reveal(state, key)
+  state.unseen[key], watched[state] = nil, true
+  remember(state, state.given[key], {})
+end
+
+---@param proxy table
+---@return function
+---@return table
+local function list_options(proxy)
+  local state = states[proxy]
+  for key in next, state.unseen do
+    reveal(state, key)
+  end
+  return order.pairs(state.given)
+end
+
 ---@param proxy table
 ---@param key any
 ---@return any
@@ -234,6 +259,7 @@ local function get(proxy, key)
   local kind = state.kind
   local value = kind.exported[key]
   if value then return value end
+  if state.unseen[key] then reveal(state, key) end
   if kind.getters[key] then return kind.getters[key](state) end
   value = state.given[key]
   if value == nil and kind.computed and kind.computed[key] then return kind.computed[key](state) end
@@ -283,7 +309,7 @@ function object.kind(kind)
     __index = get,
     __newindex = set,
     __len = kind.length and function(proxy) return kind.length(states[proxy]) end,
-    __pairs = function(proxy) return order.pairs(states[proxy].given) end,
+    __pairs = list_options,
     __tostring = function(proxy)
       local name = states[proxy].given.name
       return name and ('%s "%s"'):format(kind.name, name) or kind.name
@@ -311,6 +337,7 @@ function object.new(kind, options)
     place = place,
     users = setmetatable({}, WEAK_KEYS),
     copies = {},
+    unseen = {},
   }
   states[proxy] = state
   object.fill(state, options)

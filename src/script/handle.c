@@ -215,10 +215,36 @@ static int kill(lua_State *L)
     return 0;
 }
 
+static KnownName *known_name(Scene *scene, const void *name)
+{
+    return &scene->known_names[(uintptr_t)name * RANDOM_STRIDE >> 32 & (KNOWN_NAMES - 1)];
+}
+
+/* The commonest read by far: a plain number of the particle that a rule is running for. */
+static bool push_own_number(lua_State *L, Scene *scene, const void *handle)
+{
+    const Cursor *cursor = scene->cursor;
+    if (!cursor || handle != cursor->handle) {
+        return false;
+    }
+    const void *name = lua_topointer(L, 2);
+    const KnownName *known = known_name(scene, name);
+    const Block *block = cursor->call->block;
+    if (!name || known->name != name || block->killed ||
+        !store_is_live(block->store, block_slot(block, cursor->lane))) {
+        return false;
+    }
+    lua_pushnumber(L, block_value(block, known->field, cursor->lane));
+    return true;
+}
+
 static int get(lua_State *L)
 {
     Scene *scene = scene_of(L);
     void *handle = lua_touserdata(L, 1);
+    if (push_own_number(L, scene, handle)) {
+        return 1;
+    }
     Particle particle;
     bool alive = locate(scene, handle, &particle);
     if (scene->cursor && !particle.block && lua_rule_push_sampled(L, scene->cursor->rule)) {
@@ -248,6 +274,10 @@ static int get(lua_State *L)
         lua_pushinteger(L, (lua_Integer)handle_id(handle));
         break;
     default:
+        if (key < FIELD_PINNED) {
+            *known_name(scene, lua_topointer(L, 2)) =
+                (KnownName){ lua_topointer(L, 2), (Field)key };
+        }
         lua_pushnumber(L, read_field(L, &particle, (Field)key));
     }
     return 1;

@@ -14,7 +14,13 @@ typedef struct Cursor {
     struct Cursor *outer;
 } Cursor;
 
-enum { SLOT_GUESSES = 1024 };
+/* A built-in field by the address of its name, a string that is never collected. */
+typedef struct {
+    const void *name;
+    Field field;
+} KnownName;
+
+enum { SLOT_GUESSES = 1024, KNOWN_NAMES = 256 };
 
 struct Scene {
     lua_State *L;
@@ -39,6 +45,7 @@ struct Scene {
     size_t lua_bytes;
     bool warned_of_limit;
     uint32_t slot_guesses[SLOT_GUESSES]; /* by id */
+    KnownName known_names[KNOWN_NAMES];
 };
 
 static inline Scene *scene_of(lua_State *L)

@@ -162,19 +162,6 @@ Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes)
     return lanes_varying(picked);
 }
 
-double block_id(const Block *block, size_t lane)
-{
-    return store_get(&block->group->store, FIELD_ID, block_slot(block, lane));
-}
-
-double block_value(const Block *block, Field field, size_t lane)
-{
-    if (block->changed & field_bit(field)) {
-        return lane_value(block->values[field], lane);
-    }
-    return store_get(&block->group->store, field, block_slot(block, lane));
-}
-
 void block_fail(Block *block, LaneMask lanes, const char *format, ...)
 {
     lanes &= block->live;

@@ -157,9 +157,19 @@ static inline size_t block_slot(const Block *block, size_t lane)
     return block->slots ? block->slots[lane] : block->first + lane;
 }
 
-double block_id(const Block *block, size_t lane);
+static inline double block_id(const Block *block, size_t lane)
+{
+    return store_get(block->store, FIELD_ID, block_slot(block, lane));
+}
+
 /* One lane of a stored field. */
-double block_value(const Block *block, Field field, size_t lane);
+static inline double block_value(const Block *block, Field field, size_t lane)
+{
+    if (block->changed & field_bit(field)) {
+        return lane_value(block->values[field], lane);
+    }
+    return store_get(block->store, field, block_slot(block, lane));
+}
 
 static inline LaneMask block_where(const Block *block, Lanes mask)
 {

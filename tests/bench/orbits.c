@@ -10,7 +10,8 @@ static double xs[COUNT], ys[COUNT], vxs[COUNT], vys[COUNT];
 static void step(double dt)
 {
     for (int i = 0; i < COUNT; i++) {
-        double squared = xs[i] * xs[i] + ys[i] * ys[i] + 400, inward = 9000 / (squared * sqrt(squared));
+        double squared = xs[i] * xs[i] + ys[i] * ys[i] + 400,
+               inward = 9000 / (squared * sqrt(squared));
         double vx = vxs[i] + (-inward * xs[i] - 0.02 * vxs[i]) * dt;
         vys[i] += (-inward * ys[i] - 0.02 * vys[i]) * dt;
         xs[i] += vx * dt;

@@ -1,6 +1,7 @@
 -- Particles circle a softened well between two fences: a Lua force and a Lua deflector.
 -- orbits.c and orbits_plain.lua do the same by hand.
-local P = mote.params { n = 1000000, order = 1, dimensions = 2, event = 0, formula = 0, pull = 9000, drag = 0.02 }
+local P =
+  mote.params { n = 1000000, order = 1, dimensions = 2, event = 0, formula = 0, pull = 9000, drag = 0.02 }
 local is_3d = P.dimensions == 3
 mote.scene { space = is_3d and "3d" or "2d" }
 

@@ -62,7 +62,11 @@ ROWS = [
     ("orbits, ten million", "ns", lambda: step_cost("orbits", 100, n=10 * MILLION)),
     ("orbits, memory at ten million", "bytes", lambda: run("orbits", "--steps", 3, n=10**7)[2] / 10**7),
     ("sparks", "ns", lambda: step_cost("sparks", 900)),
-    ("sparks, slowest step over the median", "x", lambda: float(run("sparks", "--steps", 150, "--eval", "spikes()")[0])),
+    (
+        "sparks, slowest step over the median",
+        "x",
+        lambda: float(run("sparks", "--steps", 150, "--eval", "spikes()")[0]),
+    ),
     ("a thousand groups", "µs a step", lambda: step_cost("singles", 500, n=1000)),
     ("a thousand groups and a step hook", "µs a step", lambda: step_cost("singles", 500, n=1000, hook=1)),
     ("start-up", "ms", start_up),

@@ -5,7 +5,9 @@ mote.group {
   integrator = "euler",
   gravity = { 0, 150 },
   forces = { mote.force.drag { linear = 0.3 } },
-  emitters = { mote.emitter { rate = P.n / 2, speed = mote.uniform(50, 250), lifetime = mote.uniform(1.8, 2.2) } },
+  emitters = {
+    mote.emitter { rate = P.n / 2, speed = mote.uniform(50, 250), lifetime = mote.uniform(1.8, 2.2) },
+  },
 }
 
 function _G.spikes()
