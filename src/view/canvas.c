@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <string.h>
+
 bool canvas_resize(Canvas *canvas, int width, int height)
 {
     if (canvas->pixels && canvas->width == width && canvas->height == height) {
@@ -41,6 +43,26 @@ static uint32_t mix(uint32_t below, uint32_t above, uint32_t weight)
     uint32_t outer = (below & 0xff00ff) * (256 - weight) + (above & 0xff00ff) * weight + 0x800080;
     uint32_t green = (below & 0xff00) * (256 - weight) + (above & 0xff00) * weight + 0x8000;
     return 0xff000000 | (outer >> 8 & 0xff00ff) | (green >> 8 & 0xff00);
+}
+
+/* The same for a run of pixels, four at a time. */
+static void mix_span(uint32_t *pixels, int count, uint32_t above, uint32_t weight)
+{
+    typedef uint16_t Halves __attribute__((vector_size(16)));
+    typedef uint32_t Pixels __attribute__((vector_size(16)));
+    Halves over = (Halves)((Pixels){ 0 } + (above | 0xff000000));
+    uint16_t share = (uint16_t)weight, rest = (uint16_t)(256 - weight);
+    Halves low = (over & 0xff) * share + 0x80, high = (over >> 8) * share + 0x80;
+    int at = 0;
+    for (; at + 4 <= count; at += 4) {
+        Halves below;
+        memcpy(&below, pixels + at, sizeof below);
+        below = ((below & 0xff) * rest + low) >> 8 | (((below >> 8) * rest + high) & 0xff00);
+        memcpy(pixels + at, &below, sizeof below);
+    }
+    for (; at < count; at++) {
+        pixels[at] = mix(pixels[at], above, weight);
+    }
 }
 
 static uint32_t *row_at(Canvas *canvas, int y)
@@ -115,8 +137,8 @@ static void paint_rect(Canvas *canvas, Rect rect, double corner_radius, double w
         for (int x = all.left; x < all.right;) {
             uint32_t weight = weigh(color, band_coverage(depth_in(rect, radius, x, y), width));
             int end = x == middle.left && middle.right > x ? middle.right : x + 1;
-            for (int at = x; weight > 0 && at < end; at++) {
-                row[at] = mix(row[at], packed, weight);
+            if (weight > 0) {
+                mix_span(row + x, end - x, packed, weight);
             }
             x = end;
         }
@@ -150,7 +172,8 @@ void canvas_fill_triangle(Canvas *canvas, const Pixel corners[3], Color color)
         for (int x = all.left; x < all.right; x++) {
             double depth = INFINITY;
             for (int i = 0; i < 3; i++) {
-                depth = fmin(depth, side * beside(corners[i], corners[(i + 1) % 3], x + 0.5, y + 0.5));
+                depth =
+                    fmin(depth, side * beside(corners[i], corners[(i + 1) % 3], x + 0.5, y + 0.5));
             }
             canvas_blend(canvas, x, y, color, depth + 0.5);
         }

@@ -85,7 +85,7 @@ class WindowCase(MoteCase):
 
     def close(self, status=0) -> str:
         """Quits as a user would, and gives the standard output."""
-        self.key("ctrl+q")
+        self.xdotool("key", "ctrl+q")
         self.assertEqual(self.process.wait(PATIENCE), status, self.err.read_text())
         return self.out.read_text()
 
@@ -104,7 +104,7 @@ class WindowCase(MoteCase):
         return subprocess.run(command, env=environment, capture_output=True, text=True, check=check).stdout
 
     def shown(self) -> list[tuple[str, Box]]:
-        lines = self.trace.read_text(encoding="utf-8").splitlines() if self.trace.exists() else []
+        lines = self.trace.read_text(encoding="utf-8").splitlines()[1:] if self.trace.exists() else []
         return [(parts[4], Box(*map(int, parts[:4]))) for parts in (line.split(" ", 4) for line in lines)]
 
     def texts(self) -> list[str]:
@@ -125,26 +125,29 @@ class WindowCase(MoteCase):
     def move(self, target):
         self.xdotool("mousemove", *self.place(target))
 
+    def send(self, count: int, *words):
+        """Gives this many keys and clicks, and waits for a frame that has seen them."""
+
+        def seen() -> int:
+            return int(self.trace.read_text(encoding="utf-8").partition("\n")[0])
+
+        goal = seen() + count
+        self.xdotool(*words)
+        self.until(lambda: seen() >= goal, f"the effect of {words}")
+
     def click(self, target, button=1):
-        self.xdotool("mousemove", *self.place(target), "mousedown", button, "mouseup", button)
+        self.send(1, "mousemove", *self.place(target), "mousedown", button, "mouseup", button)
 
     def drag(self, start, end, button=1):
-        self.xdotool(
-            "mousemove",
-            *self.place(start),
-            "mousedown",
-            button,
-            "mousemove",
-            *self.place(end),
-            "mouseup",
-            button,
-        )
+        press = ["mousemove", *self.place(start), "mousedown", button]
+        self.send(1, *press, "mousemove", *self.place(end), "mouseup", button)
 
     def key(self, *chords: str):
-        self.xdotool("key", "--delay", 2, *chords)
+        """Any faster, and SDL takes a second press of one key for a repeat."""
+        self.send(len(chords), "key", "--delay", 8, *chords)
 
     def type(self, text: str):
-        self.xdotool("type", "--delay", 2, "--", text.replace("\n", "\r"))
+        self.send(len(text), "type", "--delay", 4, "--", text.replace("\n", "\r"))
 
     def enter(self, field: str, text: str):
         self.click(field)

@@ -107,8 +107,8 @@ class Console(WindowCase):
         self.open(SCENE, "--script-timeout", 1000)
         self.key("F2")
         for count, line in enumerate(["while true do end", "mote.step(1 << 60)"], 1):
-            self.type(f"print('in') {line}\n")
-            self.key("ctrl+c")
+            self.type(line)
+            self.send(1, "key", "Return", "ctrl+c")
             self.until(lambda n=count: "".join(self.texts()).count("interrupted") == n, "the stop")
         self.type("strength + 1\n")
         self.find("4")

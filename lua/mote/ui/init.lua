@@ -130,6 +130,7 @@ return function(status, input)
     if gui.is_settled then break end
   end
   if input then
+    trace.count(input)
     pass(status, input)
   else
     trace.write()

@@ -1,9 +1,10 @@
 -- For tests of the window: if MOTE_UI_TRACE names a file, each frame lists its widgets and texts
--- there, one a line, as "x y width height name". A widget's name begins with "#".
+-- there, one a line, as "x y width height name". A widget's name begins with "#". The first
+-- line counts the keys and clicks so far.
 local trace = {}
 
 local path = os.getenv "MOTE_UI_TRACE"
-local lines = {}
+local lines, inputs = {}, 0
 
 trace.is_on = path ~= nil
 
@@ -17,10 +18,17 @@ function trace.add(area, name)
   end
 end
 
+---A test waits for this count, so that it never acts on a frame from before its last input.
+---@param input Input
+function trace.count(input)
+  local is_key = input.kind == "key" and not input.key:find "^left ." and not input.key:find "^right ."
+  if is_key or input.kind == "release" or input.kind == "wheel" then inputs = inputs + 1 end
+end
+
 function trace.write()
   local file = path and io.open(path .. ".new", "w")
   if file then
-    file:write(table.concat(lines))
+    file:write(inputs, "\n", table.concat(lines))
     file:close()
     os.rename(path .. ".new", path --[[@as string]])
   end

@@ -2,6 +2,7 @@
 local draw = require "mote.ui.draw"
 local field = require "mote.ui.widgets.field"
 local form = require "mote.ui.editor.form"
+local gui = require "mote.ui.gui"
 local panel = require "mote.ui.widgets.panel"
 local picker = require "mote.ui.widgets.picker"
 local scene = require "mote.ui.scene"
@@ -26,13 +27,6 @@ local function setter(name)
   return function(value) return scene.edit("editor", "set_field", name, value) end
 end
 
----@param area Rect
----@param value number
----@param digits integer
-local function show_fixed(area, value, digits)
-  draw.text(area:inset(5, 0), text.number(value, digits), theme.dim, theme.code)
-end
-
 ---@param column Rect
 ---@param values table<string, any>
 local function show_vectors(column, values)
@@ -40,7 +34,7 @@ local function show_vectors(column, values)
     for axis, cell in ipairs(form.split(form.row(column, vector[1]), scene.status.is_3d and 3 or 2)) do
       local name = vector[2] .. form.AXES[axis]
       if vector[2] == "a" then
-        show_fixed(cell, values[name], 4)
+        field.fixed(cell, values[name])
       else
         field.number(name, cell, values[name], setter(name))
       end
@@ -64,8 +58,8 @@ local function show_fields(column, shown)
     return area
   end
   show_vectors(column, values)
-  show_fixed(cell "speed", values.v, 4)
-  show_fixed(cell "age", values.age, 4)
+  field.fixed(cell "speed", values.v)
+  field.fixed(cell "age", values.age)
   for _, name in ipairs { "mass", "radius", "lifetime", table.unpack(shown.own) } do
     field.number(name, cell(name), values[name], setter(name))
   end
@@ -114,7 +108,10 @@ end
 ---@param room Rect it cuts its column off the right
 function editor.show(room)
   if read_at ~= scene.status.revision then
+    local before = subject and subject.id
     subject, read_at = scene.outline.selected and scene.ask("editor", "read"), scene.status.revision
+    -- What was being typed for one particle must not go to another.
+    if before and subject and subject.id ~= before and gui.focus ~= "prompt" then gui.focus = nil end
   end
   local shown = subject
   if not shown then return end

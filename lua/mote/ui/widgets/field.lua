@@ -80,17 +80,29 @@ function field.text(id, area, value, commit, is_bare)
   end
 end
 
----Shows as many digits as fit.
+---With as many digits as fit.
+---@param area Rect
+---@param value number
+---@return string
+local function fit(area, value)
+  local room, digits = (area.w - 10) // draw.advance(theme.code), 6
+  while digits > 1 and #text.number(value, digits) > room do
+    digits = digits - 1
+  end
+  return text.number(value, digits)
+end
+
+---A number that cannot be edited, in line with those that can.
+---@param area Rect
+---@param value number
+function field.fixed(area, value) draw.text(area:inset(5, 0), fit(area, value), theme.dim, theme.code) end
+
 ---@param id string
 ---@param area Rect
 ---@param value number
 ---@param commit Commit
 function field.number(id, area, value, commit)
-  local room, digits = (area.w - 10) // draw.advance(theme.code), 6
-  while digits > 1 and #text.number(value, digits) > room do
-    digits = digits - 1
-  end
-  field.text(id, area, text.number(value, digits), function(typed)
+  field.text(id, area, fit(area, value), function(typed)
     local number = text.to_number(typed)
     if not number then return ('"%s" is not a number'):format(typed) end
     return commit(number)
