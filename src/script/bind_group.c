@@ -160,6 +160,7 @@ static int configure_group(lua_State *L)
     group->gravity = get_vec3(L, CONFIG, "gravity");
     group->contact_scale = get_number(L, CONFIG, "contact_scale");
     if (!motion_set_kind(group, (Motion)get_option(L, CONFIG, "motion", motions))) {
+        check_memory(L, group->store.columns.count == FIELD_STORED_LIMIT);
         script_error(L, "group: has too many fields and events for kinematic motion");
     }
     add_each(L, group, "watches", add_watch);

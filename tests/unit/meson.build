@@ -12,6 +12,14 @@ if cmocka_dep.found()
   foreach name : unit_names
     unit_tests += executable(name, name + '.c', dependencies: [sim_dep, cmocka_dep], build_by_default: false)
   endforeach
+  unit_tests += executable(
+    'allocation',
+    'allocation.c',
+    c_args: '-DFIXTURES="@0@"'.format(meson.project_source_root() / 'tests/fixtures'),
+    link_args: '-Wl,--wrap=calloc,--wrap=aligned_alloc,--wrap=realloc,--wrap=free',
+    dependencies: [script_dep, cmocka_dep],
+    build_by_default: false,
+  )
   alias_target('unit-tests', unit_tests)
   configure_file(output: 'has-cmocka', configuration: {})
 endif
