@@ -65,3 +65,10 @@ class Determinism(MoteCase):
         reading = SCENE + 'mote.on("step", function() for _, g in pairs(mote.groups) do g:sum "ax" end end)'
         read = self.headless(reading, *small, "--eval", "mote.hash()", steps=8).stdout
         self.assertEqual(read, self.hash_of(*small))
+
+    def test_a_resumed_run_equals_the_unbroken_one(self):
+        small = ("--set", "count=700")
+        self.hash_of(*small, "--save", "half.snap", steps=5)
+        self.assertEqual(
+            self.hash_of(*small, "--resume", "half.snap", steps=12), self.hash_of(*small, steps=12)
+        )

@@ -178,6 +178,19 @@ test.case("a law that fails names its line, and the particles keep their state",
   test.fails(mote.step, "neighbor sum: the result is not finite")
 end)
 
+test.case("lanes that a kernel leaves to the interpreter are not lost", function()
+  local function law(a) return a.big > 0 and (a.id * (1 << 60)) % 2 + 3 or 1 end
+  local g = mote.group {
+    fields = { big = 0 },
+    forces = { mote.force.pair { range = 2, law = law } },
+    update = function(p) p.big = p.big > 0 and (p.id * (1 << 60)) % 2 + 1 or 0 end,
+  }
+  local a, b = g:add { big = 1 }, g:add { position = { 1, 0 } }
+  mote.step(6)
+  test.near("a", a.vx, -0.3, 1e-12)
+  test.near("b", b.vx, 0.1, 1e-12)
+end)
+
 test.case("bad options are refused", function()
   test.fails(function() mote.force.pair { range = 1 } end, "law is missing")
   test.fails(function() mote.force.pair { range = -1, law = "r" } end, "range must be")

@@ -4,7 +4,13 @@
 
 #include <stdlib.h>
 
-enum { CELLS_PER_ENTRY = 8, LEAST_TABLE = 256, RADIX_BITS = 11, SAMPLES = 63, TASK_ENTRIES = 8192 };
+enum {
+    CELLS_PER_ENTRY = 16,
+    LEAST_TABLE = 256,
+    RADIX_BITS = 11,
+    SAMPLES = 63,
+    TASK_ENTRIES = 8192
+};
 
 /* Cells are wider than they need be by more than a coordinate's rounding can amount to. */
 #define CELL_SLACK (1 + 1e-6)

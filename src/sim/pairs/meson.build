@@ -13,4 +13,4 @@ sim_sources += files(
   'tree.c',
   'tree_build.c',
 )
-sim_wide_sources += files('grid_wide.c', 'sweep_wide.c', 'tree_wide.c')
+sim_wide_sources += files('grid_wide.c', 'push_wide.c', 'sweep_wide.c', 'tree_wide.c')

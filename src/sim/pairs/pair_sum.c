@@ -1,6 +1,6 @@
 #include "sim/pairs/pair_sum.h"
 
-#include "sim/pairs/sweep.h"
+#include "sim/pairs/push.h"
 #include "sim/world.h"
 
 #include <stdatomic.h>
@@ -11,6 +11,7 @@ typedef struct {
     const PairSum *sum;
     size_t width;
     double *totals; /* `width` for each entry of the targets */
+    PushLoop *add_pushes;
     atomic_bool is_deferred;
     bool is_abandoned; /* the interpreter has raised an error, which it would only repeat */
 } Job;
@@ -160,44 +161,6 @@ static bool run_for_both(Rule *rule, const PairBatch *batch, Block *block, Lanes
     return is_sound;
 }
 
-typedef double Flat __attribute__((vector_size(2 * sizeof(double)), aligned(sizeof(double))));
-
-/* `pushes` are divided by the distance. The two ends differ only within one group. */
-static inline __attribute__((always_inline)) void add_forces(double *totals, const PairBatch *batch,
-                                                             const double *on_a, const double *on_b,
-                                                             size_t width)
-{
-    for (size_t pair = 0, count = batch->count; pair < count; pair++) {
-        Flat apart = { batch->apart[0][pair], batch->apart[1][pair] };
-        double *a = totals + width * pair_a(batch, pair), *b = totals + width * pair_b(batch, pair);
-        double push_a = on_a[pair], push_b = on_b ? on_b[pair] : 0;
-        *(Flat *)a -= apart * push_a;
-        if (width == 3) {
-            a[2] -= batch->apart[2][pair] * push_a;
-        }
-        if (on_b) {
-            *(Flat *)b += apart * push_b;
-        }
-        if (on_b && width == 3) {
-            b[2] += batch->apart[2][pair] * push_b;
-        }
-    }
-}
-
-static void add_law(const Job *job, const PairBatch *batch, Block *work, const Lanes pushes[2])
-{
-    Lanes distance = lanes_varying(batch->distance);
-    const double *on_a = block_op2(work, OP_DIV, pushes[0], distance).at;
-    if (pushes[1].at == pushes[0].at && job->width == 2) {
-        add_forces(job->totals, batch, on_a, on_a, 2);
-    } else if (pushes[1].at == pushes[0].at) {
-        add_forces(job->totals, batch, on_a, on_a, 3);
-    } else {
-        const double *on_b = pushes[1].at ? block_op2(work, OP_DIV, pushes[1], distance).at : NULL;
-        add_forces(job->totals, batch, on_a, on_b, job->width);
-    }
-}
-
 static void add_values(double *totals, size_t width, const PairBatch *batch, const Lanes values[2])
 {
     for (size_t pair = 0; pair < batch->count; pair++) {
@@ -225,7 +188,7 @@ static void visit(PairBatch *batch)
             values[1] = is_shared ? values[0] : run_for_end(job, rule, &ends, 1);
         }
         if (rule->role == ROLE_PAIR) {
-            add_law(job, batch, &work, values);
+            job->add_pushes(job->totals, batch, values[0], values[1]);
         } else if (!job->is_abandoned) {
             add_values(job->totals + i, job->width, batch, values);
         }
@@ -263,6 +226,7 @@ bool pair_sum_run(PairSum *sum)
     World *world = sum->own->group->world;
     bool is_force = sum->rules[0]->role == ROLE_PAIR;
     Job job = { .sum = sum, .width = is_force ? (size_t)world->dimensions : sum->rule_count };
+    job.add_pushes = WIDE_CHOOSE(push_loops)->add[world->dimensions == 3];
     Sweep sweep = { sum->own, sum->other, sum->range, is_force, visit, .context = &job };
     if (!sweep_prepare(&sweep, period_of(sum->own->group)) ||
         !(job.totals =

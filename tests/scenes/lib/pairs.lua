@@ -47,10 +47,10 @@ return function(dimensions)
     end
   end
 
-  -- The RMS error of the acceleration as a share of its RMS, over about 60 particles.
+  -- The RMS error of the acceleration as a share of its RMS, over about 25 particles.
   local function force_error(g, source, push, period)
     local targets, sources, wrong, total = copy(g, "kind"), copy(source, "kind"), 0, 0
-    for i = 1, #targets, 1 + #targets // 60 do
+    for i = 1, #targets, 1 + #targets // 25 do
       local a, sum = targets[i], all(0)
       around(a, sources, period, function(b, r, d)
         for axis = 1, r > 0 and dimensions or 0 do

@@ -1,0 +1,19 @@
+-- An empty signal graph: build chains and rings with the six tools, then give them signal.
+local mote = require "mote"
+mote.scene { title = "Signal sandbox" }
+
+local graph = mote.graph { name = "nodes" }
+
+local HINTS = {
+  "Press 2, and click a few times to lay a chain.",
+  "Press 4, and click its first node to close the ring.",
+  "Press 6, and click any node to set it turning.",
+}
+
+-- The hints stay until there is signal.
+mote.on("draw", function()
+  if graph:sum "signal" > 0 then return end
+  for i, hint in ipairs(HINTS) do
+    mote.draw.text { text = hint, position = { 16, 560 + 24 * i }, size = 15, color = "#8b93a7" }
+  end
+end)
