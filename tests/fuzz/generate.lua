@@ -16,7 +16,9 @@ local laws = { math.abs, function(x) return x * gain end, function(x) return x >
 local shape = setmetatable({ size = 3 }, { __index = { scaled = function(s, x) return s.size * x end } })
 local function nonzero(x) return x == 0 and 3 or x end
 local function second(_, x) return x end
-local function numeric(x) return type(x) == "number" and x or x and 1 or 0 end
+local function numeric(x)
+  return type(x) == "number" and x or type(x) == "table" and x.x or x == "red" and 2 or x and 1 or 0
+end
 local function sum(...) local s = 0 for _, x in ipairs { ... } do s = s + x end return s end
 local function power(x, n) if n == 0 then return 1 end return x * power(x, n - 1) end
 local function whole(x) return x > -1e6 and x < 1e6 and math.floor(x) or 5 end
@@ -81,8 +83,11 @@ function Writer:block(setting)
     local chosen = self:one_of(STATEMENTS)
     if self.depth <= 3 or not chosen.nests then chosen.write(self) end
   end
-  -- Every block leaves a mark, so that little of it is dead code.
-  self:emit "total = total * 0.5 + tame($v) + tame($j) + numeric(not $u)"
+  -- Every variable leaves a mark, so that little is dead code.
+  for i = scope_size + 1, #self.scope do
+    self:emit("total = total * 0.5 + tame(numeric(%s))", self.scope[i][2])
+  end
+  self:emit "total = total + tame($n)"
   if setting.returns then self:emit(self:one_of(self.returns)) end
   self.depth, self.loop, self.returns = self.depth - 1, loop, returns
   self.scope = table.move(self.scope, 1, scope_size, 1, {})
@@ -189,6 +194,27 @@ statement(2, true, function(w)
   w:emit("for %s, %s in ipairs(%s) do", index, value, source)
   if source == "wells" or source == "others" then w:emit("local %s = %s.x", value, value) end
   w:loop_body { [index] = "i", [value] = "n" }
+  w:emit "end"
+end)
+
+-- A loop that carries much from round to round. Its integer may pass 2^53 on the way.
+statement(2, true, function(w)
+  local a, b, n, u = w:fresh_name(), w:fresh_name(), w:fresh_name(), w:fresh_name()
+  w:emit("local %s, %s, %s, %s = $n, $n, $i, $a", a, b, n, u)
+  for i, name in ipairs { a, b, n, u } do
+    w:declare(("nnia"):sub(i, i), name)
+  end
+  w:emit "for round = 1, $k * 4 do"
+  w:emit(w:one_of { "%s, %s = %s, %s", "%s, %s = %s + $n, %s" }, a, b, b, a)
+  w:emit("%s = %s * %s + round", n, n, w:one_of { 1, 3, 67 })
+  w:emit("if (round + p.id) %% 3 == 0 then %s = $a elseif $b then %s = wells[round %% 4] end", u, u)
+  w:emit "end"
+end)
+
+statement(1, true, function(w)
+  local key, value = w:fresh_name(), w:fresh_name()
+  w:emit("for %s, %s in pairs(%s) do", key, value, w:one_of { "list", "holes", "named" })
+  w:loop_body { [key] = "a", [value] = "n" }
   w:emit "end"
 end)
 
