@@ -73,3 +73,8 @@ class BadInput(MoteCase):
         self.write("law.lua", "return function(p)\n\n  return p.x.y\nend")
         done = self.headless("mote.particle { forces = { (require 'law') } }", steps=1, status=1)
         self.assertRegex(done.stderr, r"^law\.lua:3: ")
+
+    def test_an_endless_loop_in_a_kernel_is_stopped(self):
+        source = "local g = mote.group {}\ng.update = function(p) while p.x < 1 do end end\ng:spawn(5000, {})"
+        done = self.headless(source, "--script-timeout", 0.3, steps=1, status=1)
+        self.assertRegex(done.stderr, r"^scene\.lua:2: update: stopped after running for 0.3 s")

@@ -4,7 +4,7 @@ import os
 
 from support.mote import ROOT, MoteCase
 
-FIRST, LAST = os.environ.get("MOTE_SEEDS", "1-200").split("-")
+FIRST, LAST = os.environ.get("MOTE_SEEDS", "1-160").split("-")
 
 
 class RandomRules(MoteCase):

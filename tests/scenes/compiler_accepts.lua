@@ -96,6 +96,29 @@ compiles("a long list", function(p)
   return pull
 end)
 
+test.case("pairs, as the keys change", function()
+  populate()
+  local map = { b = 2, a = 1, [7] = 3, [0.5] = 4 }
+  local function fn(p)
+    local sum = 0
+    for key, value in pairs(map) do
+      if p.x > value then break end
+      sum = sum / 2 + value + (key == "a" and p.y or type(key) == "number" and key or 0)
+    end
+    for _, w in pairs(wells) do
+      sum = sum + w.m * p.x
+    end
+    return sum
+  end
+  for round = 1, 6 do
+    agree(fn)
+    map["k" .. round - 1], map["k" .. round] = nil, round
+    for i = 1, round // 3 * 30 do
+      map[round % 2 == 0 and i or "n" .. i] = i / 4
+    end
+  end
+end)
+
 compiles("the nearest of a long list", function(p)
   local best
   for i = 1, #wells do
@@ -207,6 +230,13 @@ compiles("a trap in the middle of a long loop", function(p)
     n = n * 2 + 1
   end
   return n % 1001
+end)
+compiles("a trap in one round only", function(p)
+  local sum = 0
+  for i = 1, 100 do
+    sum = sum + (i == p.id % 200 and #("p" .. i) or 1)
+  end
+  return sum
 end)
 compiles("an error that no particle reaches", function(p)
   if p.x > 1e6 then error("too far: " .. p.x) end
