@@ -3,6 +3,7 @@
 #include "script/bindings.h"
 #include "script/compiler/compile.h"
 #include "script/convert.h"
+#include "script/guard.h"
 #include "script/handle.h"
 
 static const char RULE_TYPE[] = "mote.rule";
@@ -246,7 +247,7 @@ static int new_rule(lua_State *L)
     const char *place = luaL_checkstring(L, 4);
     bool is_builtin = lua_toboolean(L, 5);
     LuaRule *self = script_new_owned(L, sizeof *self, 2, RULE_TYPE, collect);
-    *self = (LuaRule){ .rule = { .methods = &methods, .role = role, .loop_seconds = 10 },
+    *self = (LuaRule){ .rule = { .methods = &methods, .role = role, .loop_seconds = guard_limit() },
                        .scene = scene_of(L),
                        .group = group,
                        .is_builtin = is_builtin };
