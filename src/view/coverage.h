@@ -48,6 +48,15 @@ static inline Floats run_where(Ints mask, Floats value)
     return (Floats)(mask & (Ints)value);
 }
 
+static inline bool run_is_zero(Ints numbers)
+{
+    long long any = 0;
+    for (int i = 0; i < RUN / 2; i++) {
+        any |= ((Pixels)numbers)[i];
+    }
+    return any == 0;
+}
+
 /* NaN gives `low`. */
 static inline Floats run_clamp(Floats value, float low, float high)
 {

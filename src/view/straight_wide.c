@@ -206,8 +206,7 @@ static void paint_polygon(const Mark *mark, const Band *band)
         for (int x = span.first; x < span.end; x += RUN) {
             Ints sums;
             memcpy(&sums, changes + x, sizeof sums);
-            Ints none = { 0 };
-            if (memcmp(&sums, &none, sizeof sums) == 0) {
+            if (run_is_zero(sums)) {
                 sums += winding;
             } else {
                 for (int i = 0; i < RUN; i++) {

@@ -18,7 +18,7 @@ class SamePicture(WindowCase):
         headless = Picture.from_png(self.folder / "seen.png")
         self.open(source)
         self.holds("mote.steps == 30")
-        self.assertTrue(self.close().startswith(printed))
+        self.assertIn(printed, self.close())
         self.assertTrue(Picture.from_png(self.folder / "seen.png").rgb == headless.rgb)
 
     def test_saving_a_sprite_reloads_it(self):

@@ -1,0 +1,108 @@
+#include "unit.h"
+
+#include "base/random.h"
+#include "view/pick.h"
+
+static Camera open_camera(Stage *stage, View view)
+{
+    *stage = (Stage){ .width = 800, .height = 600, .view = view };
+    Camera camera = { .width = 800, .height = 600 };
+    camera_reset(&camera, stage);
+    return camera;
+}
+
+static const View FRONT = { .height = 6, .is_3d = true, .yaw = -M_PI_2, .fov = 1 };
+
+TEST(a_pixel_stays_under_the_pointer_through_any_moves)
+{
+    RandomStream random = { 5, 0 };
+    for (int round = 0; round < 500; round++) {
+        Stage stage;
+        Camera camera =
+            open_camera(&stage, round % 2 ? FRONT : (View){ .height = 6, .y_up = round % 4 });
+        Pixel at = { 800 * random_next(&random), 600 * random_next(&random) };
+        camera_orbit(&camera,
+                     (Pixel){ 900 * random_next(&random), 900 * random_next(&random) - 450 });
+        double depth = camera.view.is_3d ? 0.1 + 3 * random_next(&random) : 1;
+        Vec3 far = camera_unproject_at(&camera, at, depth), held = camera_unproject(&camera, at);
+        assert_near(camera_depth(&camera, far), depth, 1e-12);
+        assert_near(camera_project(&camera, far).x, at.x, 1e-9);
+        assert_near(camera_project(&camera, far).y, at.y, 1e-9);
+        camera_zoom(&camera, at, 0.2 + 4 * random_next(&random));
+        camera_pan(&camera, (Pixel){ 30, -20 });
+        assert_near(camera_project(&camera, held).x, at.x + 30, 1e-9);
+        assert_near(camera_project(&camera, held).y, at.y - 20, 1e-9);
+    }
+}
+
+TEST(a_fitted_view_grows_until_the_user_pans)
+{
+    Stage stage;
+    View fitted = FRONT;
+    fitted.is_fitted = true;
+    Camera camera = open_camera(&stage, fitted);
+    camera_preset(&camera, PRESET_TOP);
+    stage.view.height = 12;
+    camera_track_stage(&camera, &stage);
+    assert_near(camera_project(&camera, vec3(1, 2, 0)).x, 450, 1e-9);
+    assert_near(camera_project(&camera, vec3(1, 2, 0)).y, 200, 1e-9);
+    camera_pan(&camera, (Pixel){ 1, 0 });
+    stage.view.height = 24;
+    camera_track_stage(&camera, &stage);
+    assert_near(camera_scale(&camera), 50, 0);
+}
+
+static Group *make_group(World *world, const Vec3 *positions, size_t count)
+{
+    world->dimensions = 3;
+    Group *group = group_create(world, "balls");
+    assert_true(group && store_append(&group->store, count, 1));
+    assert_true(store_fill(&group->store, FIELD_RADIUS, 0, count, 0.5));
+    for (size_t i = 0; i < 3 * count; i++) {
+        assert_true(store_set(&group->store, position_field((int)(i % 3)), i / 3,
+                              positions[i / 3].axis[i % 3]));
+    }
+    return group;
+}
+
+TEST(picking_takes_the_front_particle_and_none_behind_the_eye)
+{
+    Stage stage;
+    Camera camera = open_camera(&stage, FRONT);
+    Pool *pool = pool_create(1);
+    World *world = world_create(pool);
+    make_group(world, (Vec3[]){ vec3(0, 0, 0), vec3(0, 3, 0), vec3(0, -50, 0), vec3(2, 0, 0) }, 4);
+    assert_int_equal(pick_particle(world, &camera, (Pixel){ 400, 300 }, 5).slot, 0);
+    assert_int_equal(pick_particle(world, &camera, (Pixel){ 654, 300 }, 5).slot, 3);
+    assert_null(pick_particle(world, &camera, (Pixel){ 656, 300 }, 5).group);
+    world_destroy(world);
+    pool_destroy(pool);
+}
+
+TEST(a_particle_drawn_ahead_stops_at_a_wall)
+{
+    Pool *pool = pool_create(1);
+    World *world = world_create(pool);
+    Group *group = make_group(world, (Vec3[]){ vec3(0, 0, 1) }, 1);
+    assert_true(store_set(&group->store, FIELD_VX, 0, 1) &&
+                store_set(&group->store, FIELD_VZ, 0, -10));
+    assert_true(
+        ARRAY_PUSH(&group->surfaces,
+                   (Surface){ .kind = SURFACE_PLANE, .normal = vec3(0, 0, 1), .dimensions = 3 }));
+    assert_near(drawn_position(group, 0, 0.02).z, 0.8, 1e-12);
+    assert_near(drawn_position(group, 0, 0.2).z, 0.5, 1e-12);
+    assert_near(drawn_position(group, 0, 0.2).x, 0.2, 1e-12);
+    world_destroy(world);
+    pool_destroy(pool);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pixel_stays_under_the_pointer_through_any_moves),
+        cmocka_unit_test(a_fitted_view_grows_until_the_user_pans),
+        cmocka_unit_test(picking_takes_the_front_particle_and_none_behind_the_eye),
+        cmocka_unit_test(a_particle_drawn_ahead_stops_at_a_wall),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
