@@ -148,8 +148,14 @@ function api.circle(options)
   add("circle", { figure.center, figure.normal or UP }, figure, true)
 end
 
+---@class mote.Text: mote.Figure
+---@field text string|number
+---@field position number[]
+---@field size? number in logical pixels; 16
+---@field align? "left"|"center"|"right"
+
 ---Text whose top is at `position`. Its `size` is in logical pixels; 16.
----@param options mote.Figure|{ text: string|number, position: number[], size?: number, align?: "left"|"center"|"right" }
+---@param options mote.Text
 function api.text(options)
   local figure = read_text(options)
   figure.size, figure.anchor = figure.size or 16, ANCHORS[figure.align or "left"]

@@ -54,6 +54,7 @@ local GRAPH_DEFAULTS = { rim = { 1, 1, 1 }, links = "arrows" }
 ---@param group State
 ---@return table
 function look.configure(group)
+  ---@type table<string, any>
   local config = { arrow_bits = 0 }
   for _, source in ipairs { DEFAULTS, group.kind.name == "graph" and GRAPH_DEFAULTS or {}, group.checked.look } do
     for key, value in next, source do

@@ -115,7 +115,8 @@ local by_path = setmetatable({}, { __mode = "v" })
 ---@return State
 function sprite.check(value, label)
   if type(value) ~= "string" then
-    return object.state(value, "sprite") or errors.expected(label, "a PNG's path or a mote.sprite", value) --[[@as State]]
+    local state = object.state(value, "sprite")
+    return state or errors.expected(label, "a PNG's path or a mote.sprite", value) --[[@as State]]
   end
   local state = by_path[value] or object.state(sprite.new { file = value }) --[[@as State]]
   by_path[value] = state

@@ -32,9 +32,11 @@ class Shapes(DrawingCase):
     def test_small_discs_are_the_same_beside_a_large_one(self):
         # The large one takes them off the fast path.
         scene = """
-            local g = mote.group { radius = mote.uniform(0.25, 3.5), color = mote.choice { "red", "#00ff0080" } }
+            local g = mote.group { radius = mote.uniform(0.25, 3.5), color = mote.choice { "red", "#0f08" } }
             g:spawn(400, { position = mote.zone.box { min = { -8, -8 }, max = { 208, 108 } },
-              init = function(p) p.x, p.y, p.radius = p.x * 8 // 1 / 8, p.y * 8 // 1 / 8, p.radius * 8 // 1 / 8 end })
+              init = function(p)
+                for _, key in ipairs { "x", "y", "radius" } do p[key] = p[key] * 8 // 1 / 8 end
+              end })
         """
         self.assertEqual(
             self.draw(scene).rgb, self.draw(scene + "g:add { position = { -99, 0 }, radius = 9 }").rgb
@@ -65,8 +67,9 @@ class Shapes(DrawingCase):
         self.assertBounds(self.draw(scene, steps=2), (20, 48, 42, 53), delta=2)
 
     def test_a_streak_stays_out_of_the_wall_that_it_has_just_left(self):
-        scene = """mote.particle { position = { 70, 50 }, velocity = { -600, 0 }, look = { shape = "streak", streak = 1 },
-            deflectors = { mote.deflector.line { point = { 40, 0 }, normal = { 1, 0 }, visible = false } } }"""
+        scene = """mote.particle { position = { 70, 50 }, velocity = { -600, 0 },
+            deflectors = { mote.deflector.line { point = { 40, 0 }, normal = { 1, 0 }, visible = false } },
+            look = { shape = "streak", streak = 1 } }"""
         self.assertBounds(self.draw(scene, steps=6), (40, 48, 76, 52), delta=2)
 
     def test_the_selected_particle_has_a_yellow_rim_until_it_dies(self):
@@ -178,9 +181,9 @@ class Trails(DrawingCase):
         self.assertEqual([picture.at(x, 50) != BLACK for x in (35, 100, 165)], [True, False, True])
 
     def test_each_particle_keeps_its_own_trail_as_others_die(self):
-        scene = """mote.group({ velocity = { 120, 0 }, look = { trail = 9 } }):spawn(9, { init = function(p, i)
-            p.x, p.y, p.lifetime = 10, 10 * i, i % 2 == 0 and 9 or 0.1 * i
-        end })"""
+        scene = """mote.group({ velocity = { 120, 0 }, look = { trail = 9 } }):spawn(9, {
+            init = function(p, i) p.x, p.y, p.lifetime = 10, 10 * i, i % 2 == 0 and 9 or 0.1 * i end,
+        })"""
         picture = self.draw(scene, steps=60)
         for x in 12, 60, 120:
             rows = [y for y in range(100) if picture.at(x, y) != BLACK]
@@ -203,7 +206,8 @@ class Annotations(DrawingCase):
     def test_the_forces_on_a_ramp_are_drawn_to_one_scale(self):
         scene = """mote.particle { position = { 200, 200 }, radius = 0, mass = 2, gravity = { 0, 10 },
             velocity = { 4, 3 }, forces = { function() return -3, 4 end }, look = { arrows = { %s } },
-            deflectors = { mote.deflector.line { point = { 200, 200 }, normal = { 3, -4 }, friction = 0.25 } } }"""
+            deflectors = {
+                mote.deflector.line { point = { 200, 200 }, normal = { 3, -4 }, friction = 0.25 } } }"""
         picture = self.draw(scene % '"forces"', size=(400, 400))
         scale = 110 / 21
         for color, force in {
@@ -219,8 +223,8 @@ class Annotations(DrawingCase):
             )
 
     def test_a_slowing_particle_gets_a_shorter_arrow(self):
-        scene = """mote.particle { position = { 198.5, 200 }, radius = 0, velocity = { 2, 0 }, gravity = { -1, 0 },
-                                   look = { arrows = { "velocity" } } }"""
+        scene = """mote.particle { position = { 198.5, 200 }, radius = 0, velocity = { 2, 0 },
+                                   gravity = { -1, 0 }, look = { arrows = { "velocity" } } }"""
         self.assertAlmostEqual(
             self.arrow(self.draw(scene, size=(400, 400), steps=60), VELOCITY)[0], 55, delta=4
         )

@@ -36,9 +36,12 @@ class View(DrawingCase):
         self.assertGreater(picture.at(88, 36)[0], 2 * picture.at(118, 70)[0])
 
     def test_nearer_things_cover_farther_ones_whatever_their_order(self):
-        square = 'mote.particle { position = { 0, %d, 0 }, radius = 1, color = "%s", look = { shape = "square" } }\n'
+        square = """mote.particle { position = { 0, %d, 0 }, radius = 1, color = "%s",
+                                    look = { shape = "square" } } """
         near, far = square % (-1, "red"), square % (1, "blue")
-        line = 'mote.on("draw", function() mote.draw.line { from = { -9, %d, 0 }, to = { 9, %d, 0 }, width = 4 } end)'
+        line = """mote.on("draw", function()
+            mote.draw.line { from = { -9, %d, 0 }, to = { 9, %d, 0 }, width = 4 }
+        end)"""
         for source, color in (
             (near + far, RED),
             (far + near, RED),
@@ -95,7 +98,8 @@ class Walls(DrawingCase):
 
     def test_a_wall_of_several_groups_is_drawn_once(self):
         source = """local d = mote.deflector
-            local walls = { d.circle { center = { 50, 50 }, radius = 20 }, d.wrap { min = { 9, 9 }, max = { 99, 90 } } }
+            local walls = { d.circle { center = { 50, 50 }, radius = 20 },
+                            d.wrap { min = { 9, 9 }, max = { 99, 90 } } }
         """
         group = "mote.group { deflectors = walls }\n"
         self.assertBounds(self.draw(source + group), (8, 8, 100, 91))
@@ -155,7 +159,8 @@ class Draw(DrawingCase):
         self.assertAlmostEqual((large[3] - large[1]) / (small[3] - small[1]), 3, delta=0.4)
 
     def test_without_a_font_all_but_the_text_is_drawn(self):
-        body = 'd.text { text = "H", position = { 9, 9 } }; d.rect { min = { 0, 0 }, max = { 2, 2 }, fill = true }'
+        body = """d.text { text = "H", position = { 9, 9 } }
+                  d.rect { min = { 0, 0 }, max = { 2, 2 }, fill = true }"""
         self.assertBounds(self.hook(body, MOTE_FONT="missing.ttf"), (0, 0, 2, 2))
 
     def test_a_hook_may_not_change_the_simulation(self):
@@ -193,12 +198,15 @@ class Everything(DrawingCase):
         local function size() return 10 ^ (%s * (2 * math.random() - 1)) end
         for i, look in ipairs {
           { blend = "add" }, { trail = 0.1 }, { shape = "glow" }, { shape = "square", align = true },
-          { shape = "streak" }, { sprite = "a.png" }, { rim = "red", label = true, arrows = { "velocity", "forces" } },
+          { shape = "streak" }, { sprite = "a.png" },
+          { rim = "red", label = true, arrows = { "velocity", "forces" } },
         } do
-          local g = mote.group { look = look, color = mote.choice { "#ff800080", "#0080ff" }, gravity = { 0, 5 },
-                                 deflectors = { ball { center = { i, 0 }, radius = size() } } }
+          local g = mote.group { look = look, color = mote.choice { "#ff800080", "#0080ff" },
+            gravity = { 0, 5 }, deflectors = { ball { center = { i, 0 }, radius = size() } } }
           g:spawn(i == 1 and 9000 or 20, { position = cube(9), velocity = cube(30), spin = 3,
-            init = function(p) p.x, p.vy, p.radius = p.x * size(), p.vy * size(), 0.1 * (i > 1 and size() or 1) end })
+            init = function(p)
+              p.x, p.vy, p.radius = p.x * size(), p.vy * size(), 0.1 * (i > 1 and size() or 1)
+            end })
           g:connect(g:nearest { 0, 0 }, g:add { position = { size(), size() } })
         end
         mote.on("draw", function()

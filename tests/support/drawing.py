@@ -21,11 +21,43 @@ def png_bytes(rows: list[list[tuple[int, ...]]]) -> bytes:
     return b"\x89PNG\r\n\x1a\n" + chunk(header) + chunk(b"IDAT" + zlib.compress(lines)) + chunk(b"IEND")
 
 
+def unfilter(kind: int, line: bytearray, above: bytes) -> bytes:
+    """Both rows start with four zeros, which stand for the pixel to the left of the picture."""
+    for i in range(4, len(line)):
+        left, up, corner = line[i - 4], above[i], above[i - 4]
+        if kind == 4 and left != corner:
+            guess = left + up - corner
+            up = min((abs(guess - near), rank, near) for rank, near in enumerate((left, up, corner)))[2]
+        line[i] = line[i] + (0, left, up, (left + up) // 2, up)[kind] & 255
+    return bytes(line)
+
+
+def read_screenshot(data: bytes) -> Picture:
+    """For a small and mostly empty picture, this takes a fraction of the time that ffmpeg needs to start."""
+    width, height, depth, colors = struct.unpack(">IIBB", data[16:26])
+    assert (depth, colors) == (8, 6), "not 8-bit RGBA"
+    packed, at = b"", 8
+    while at < len(data):
+        size, name = struct.unpack(">I4s", data[at : at + 8])
+        packed += data[at + 8 : at + 8 + size] if name == b"IDAT" else b""
+        at += size + 12
+    raw, stride = zlib.decompress(packed), 4 * width + 1
+    rows, known = [bytes(stride + 3)], {}
+    for start in range(0, len(raw), stride):
+        key = raw[start : start + stride], rows[-1]
+        if key not in known:
+            known[key] = unfilter(key[0][0], bytearray(4) + key[0][1:], rows[-1])
+        rows.append(known[key])
+    rgb = bytearray(b"".join(row[4:] for row in rows[1:]))
+    del rgb[3::4]
+    return Picture(width, height, bytes(rgb))
+
+
 class DrawingCase(MoteCase):
     def draw(self, source: str, scene="", size=(200, 100), words=(), **options) -> Picture:
         first = f'mote.scene {{ size = {{ {size[0]}, {size[1]} }}, background = "black", {scene} }}\n'
         self.headless(first + source, "--screenshot", "shot.png", *words, **options)
-        return Picture.from_png(self.folder / "shot.png")
+        return read_screenshot((self.folder / "shot.png").read_bytes())
 
     @staticmethod
     def light(picture: Picture) -> float:

@@ -8,11 +8,16 @@ from support.window import WindowCase
 class SamePicture(WindowCase):
     def test_frames_on_the_way_leave_no_trace(self):
         source = """
-            mote.scene { space = "3d", size = { 640, 400 }, gravity = { 0, 0, -9 }, ground = { bounce = 0.6 } }
+            mote.scene { space = "3d", size = { 640, 400 },
+                         gravity = { 0, 0, -9 }, ground = { bounce = 0.6 } }
             mote.particle { velocity = { 3, 1, 4 }, forces = { { "-vx", "9 sin(20 t)", "random()" } },
                             look = { trail = 1, arrows = { "velocity", "forces" }, label = true } }
             mote.on("draw", function() mote.draw.circle { center = { 0, 0 }, radius = 1 + math.random() } end)
-            mote.after(0.5, function() mote.screenshot "seen.png"; print(mote.hash(), math.random()); mote.pause() end)
+            mote.after(0.5, function()
+              mote.screenshot "seen.png"
+              print(mote.hash(), math.random())
+              mote.pause()
+            end)
         """
         printed = self.headless(source, steps=30).stdout
         headless = Picture.from_png(self.folder / "seen.png")
