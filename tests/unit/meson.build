@@ -1,5 +1,6 @@
 unit_names = [
   'arena',
+  'camera',
   'kernel',
   'lanes',
   'pool',
@@ -10,7 +11,7 @@ unit_tests = []
 cmocka_dep = dependency('cmocka', required: false, include_type: 'system')
 if cmocka_dep.found()
   foreach name : unit_names
-    unit_tests += executable(name, name + '.c', dependencies: [sim_dep, cmocka_dep], build_by_default: false)
+    unit_tests += executable(name, name + '.c', dependencies: [view_dep, cmocka_dep], build_by_default: false)
   endforeach
   unit_tests += executable(
     'allocation',
