@@ -52,7 +52,9 @@ static Reply read_transcript(Actor *actor, const Action *action)
     actor->transcript = actor->answer;
     actor->answer = printed;
     for (size_t i = 0; i < printed.count; i++) {
-        printed.items[i] = printed.items[i] ? printed.items[i] : ' ';
+        if (printed.items[i] == '\0') {
+            printed.items[i] = ' ';
+        }
     }
     return answer(actor, 0);
 }

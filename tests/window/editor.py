@@ -103,3 +103,11 @@ class Editor(WindowCase):
         self.enter("#z", "9")
         self.holds("ball.z == 9")
         self.assertEqual(self.ask("mote.step(), ball.group.events[1].fired"), "1\t3")
+
+    def test_an_unsaved_event_goes_to_a_recovery_file(self):
+        self.click("#add event")
+        self.enter("#event 1 name", 'Down ]] "here"')
+        self.close()
+        (recovery,) = set(self.folder.rglob("*.lua")) - {self.folder / "scene.lua"}
+        self.assertIn(recovery.name, self.err.read_text())
+        self.assertIn('Down ]] "here"', self.mote(recovery, "--headless", "--time", 5).stderr)

@@ -108,3 +108,13 @@ class Results(WindowCase):
         self.see(".png")
         picture = Picture.from_png(next(self.folder.glob("*.png")))
         self.assertEqual((picture.at(600, 400), picture.at(20, 20)), (RED, picture.at(400, 300)))
+
+    def test_ctrl_s_exports_the_scene_as_it_is(self):
+        self.open(GOOD)
+        self.drag((600, 400), (400, 300))
+        self.key("ctrl+s")
+        self.see(".lua")
+        self.close()
+        (export,) = set(self.folder.glob("*.lua")) - {self.folder / "scene.lua"}
+        query = "select(2, next(mote.groups)):min 'x'"
+        self.assertEqual(self.mote(export, "--headless", "--steps", 0, "--eval", query).stdout, "400.0\n")

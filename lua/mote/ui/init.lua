@@ -22,7 +22,7 @@ local trace = require "mote.ui.trace"
 local viewport = require "mote.ui.viewport"
 local widgets = require "mote.ui.widgets"
 
-local SIDEBAR = 264
+local SIDEBAR, LEAST_MESSAGE = 264, 440
 local MOST_PASSES = 4
 
 local notices = 0
@@ -86,7 +86,9 @@ local function lay_out()
     timeline.show(room, (tools.show(room)))
     front = room:inset(0)
     show_sidebar(room)
-    editor.show(room:inset(0))
+    editor.show(room)
+    -- Messages go between the panels if they fit there, and else over them.
+    if room.w >= LEAST_MESSAGE then front = room end
     banner.show(front)
   end
   if gallery.is_shown() then
