@@ -120,16 +120,12 @@ local sector = define(
 ---@return mote.Zone
 function api.sector(options) return sector(options) end
 
-local cone = define(
-  "cone",
-  {
-    center = CENTER,
-    radius = RADIUS,
-    direction = { check = check.direction, default = { 0, 0, 1 } },
-    spread = SPREAD,
-  },
-  describe_cone
-)
+local cone = define("cone", {
+  center = CENTER,
+  radius = RADIUS,
+  direction = { check = check.direction, default = { 0, 0, 1 } },
+  spread = SPREAD,
+}, describe_cone)
 
 ---The part of a ball or shell within `spread` radians of `direction`, a vector that is up by default.
 ---@param options { center?: number[], radius: number|number[], direction?: number[], spread?: number }
@@ -175,15 +171,11 @@ local function letters(value, label)
   return picture("text", value, label)
 end
 
-local text = define(
-  "text",
-  {
-    text = { check = letters, required = true },
-    center = CENTER,
-    height = { check = check.positive, required = true },
-  },
-  describe_picture
-)
+local text = define("text", {
+  text = { check = letters, required = true },
+  center = CENTER,
+  height = { check = check.positive, required = true },
+}, describe_picture)
 
 ---The shape of a text, whose ink is `height` tall. It may have several lines.
 ---@param options { text: string, center?: number[], height: number }
@@ -193,7 +185,11 @@ function api.text(options) return text(options) end
 ---@type Check
 local function png(value, label)
   check.name(value, label)
-  return picture("image", value:find "^/" and value or (core.path:match "^.*/" or "") .. value, label)
+  local path = value:find "^/" and value or (core.path:match "^.*/" or "") .. value
+  if not core.use_file(path) then
+    errors.raise("%s: %s is not below the scene's folder (see --trust)", label, errors.show(value))
+  end
+  return picture("image", path, label)
 end
 
 local image = define(

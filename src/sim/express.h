@@ -1,8 +1,9 @@
-/* The express step: for a large group in free flight, forces, integration, custom deflectors,
- * `update`, conditions and lifetimes as one native program that works in place.
+/* The express step: for a large group in free flight or sliding on a floor, forces, integration,
+ * custom deflectors, `update`, conditions and lifetimes as one native program that works in place.
  *
- * It takes only the lanes to which nothing special happens. A lane that traps, overflows or fires
- * an event is left as it was, for the phases; they define the step, and give the same bits. */
+ * It takes only the lanes to which nothing special happens. A lane that traps, overflows, nears a
+ * wall or fires an event is left as it was, for the phases; they define the step, and give the same
+ * bits. */
 #pragma once
 
 #include "sim/block.h"

@@ -159,6 +159,20 @@ test.case("one born inside a solid is moved to its surface", function()
   test.near("at rest", in_ball.v + in_wedge.v, 0, 0)
 end)
 
+test.case("one that has no room neither trembles nor gains speed", function()
+  local particles = {}
+  for i, wall in ipairs {
+    deflector.box { min = { 0, 0 }, max = { 1, 1 }, bounce = 0.5 },
+    deflector.circle { radius = 1, keep = "inside", bounce = 0.5 },
+    deflector.box { min = { 0, 0 }, max = { 1, 4 }, bounce = 0 },
+  } do
+    particles[i] =
+      mote.particle { radius = 2, velocity = { 1, 0 }, gravity = { 0, 10 }, deflectors = { wall } }
+  end
+  mote.step(100)
+  stay_still(particles)
+end)
+
 test.case("a wrap is exact at any speed, and walls beyond the seam are met", function()
   local wrap = deflector.wrap { min = { 0, 0 }, max = { 10, 0 } }
   local free = mote.particle { position = { 1, 1 }, velocity = { -1e6 - 300, 700 }, deflectors = { wrap } }
@@ -262,7 +276,7 @@ end)
 test.case("bad walls are refused", function()
   test.fails(function() deflector.line { normal = { 0, 0 } } end, "normal must not be zero")
   test.fails(function() deflector.circle { radius = 0 } end, "radius")
-  test.fails(function() deflector.circle { radius = 1, keep = "of" } end, 'did you mean "on"')
+  test.fails(function() deflector.circle { radius = 1, keep = "insde" } end, 'did you mean "inside"')
   test.fails(function() deflector.wrap { min = { 1, 0 }, max = { 0, 1 } } end, "min is above max along x")
   test.fails(function() deflector.polyline { points = { { 1, 1 }, { 1, 1 } } } end, "two different points")
   test.fails(

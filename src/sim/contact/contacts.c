@@ -108,7 +108,7 @@ static void land(const Flight *flight, Block *block, size_t lane)
     }
 }
 
-static bool begin_contacts(Block *block)
+static bool begin_contacts(Block *block, ContactInput *input)
 {
     Progress *progress = &block->progress;
     /* Only a motion of several stages has a kick for holds to restrain. */
@@ -119,7 +119,16 @@ static bool begin_contacts(Block *block)
             progress->hold.axis[axis] = block_copy(block, lanes_zero());
         }
     }
-    progress->impulses = take_per_surface(block, LANE_GROUP * sizeof(double));
+    if (!progress->impulses) {
+        progress->impulses = take_per_surface(block, LANE_GROUP * sizeof(double));
+        progress->credited = 0;
+    } else if (progress->credited) {
+        double *mass = block_copy(block, input->mass);
+        FOR_EACH_LANE (lane, progress->credited) {
+            mass[lane] = 0;
+        }
+        input->mass = lanes_varying(mass);
+    }
     return progress->impulses != NULL;
 }
 
@@ -194,7 +203,7 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
         }
         return;
     }
-    if (!near || !begin_contacts(block)) {
+    if (!near || !begin_contacts(block, &input)) {
         return;
     }
     for (int i = 0; i < nearness.floor_count; i++) {
@@ -213,6 +222,22 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
         if (flight.touched) {
             land(&flight, block, lane);
         }
+    }
+}
+
+void contacts_credit(Block *block, const Surface *floor, const double sums[LANE_GROUP],
+                     LaneMask lanes)
+{
+    double total = 0;
+    for (size_t i = 0; i < LANE_GROUP; i++) {
+        total += sums[i];
+    }
+    double *impulses = total != 0 ? take_per_surface(block, LANE_GROUP * sizeof(double)) : NULL;
+    if (impulses) {
+        size_t index = (size_t)(floor - block->group->surfaces.items);
+        memcpy(impulses + index * LANE_GROUP, sums, LANE_GROUP * sizeof *sums);
+        block->progress.impulses = impulses;
+        block->progress.credited = lanes;
     }
 }
 

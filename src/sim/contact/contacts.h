@@ -9,6 +9,10 @@
 /* The block has just drifted freely from its stored state. Lanes that meet a wall fly again.
  * For FLIGHT_INERTIALESS, `acceleration` is the step's mean velocity. */
 void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style);
+/* Before that: starts the block's impulses with those of slides that were taken elsewhere. The
+ * lanes named will slide again here, and are not to count twice. */
+void contacts_credit(Block *block, const Surface *floor, const double sums[LANE_GROUP],
+                     LaneMask lanes);
 /* Takes out of a change of velocity what those contacts forbid. */
 void contacts_restrain(Block *block, Lanes change[3]);
 /* Adds normal forces and friction to the acceleration of the block as it stands. */

@@ -3,6 +3,23 @@
 
 enum { MAX_PUSHES_OUT = 32 };
 
+/* A quick test by the box around a surface, which spares most of them a probe. */
+static bool is_plainly_far(const Flight *flight, const Surface *surface, double reach)
+{
+    if (surface->kind != SURFACE_BOX && surface->kind != SURFACE_SEGMENT) {
+        return false;
+    }
+    reach += flight->radius + surface->radius;
+    for (int axis = 0; axis < surface->dimensions; axis++) {
+        double at = flight->position.axis[axis] - surface->velocity.axis[axis] * flight->elapsed;
+        double from = surface->from.axis[axis], to = surface->to.axis[axis];
+        if (fabs(2 * at - from - to) > fabs(to - from) + 2 * reach) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void flight_find_nearby(Flight *flight)
 {
     double dt = flight->dt;
@@ -12,7 +29,8 @@ void flight_find_nearby(Flight *flight)
         const Surface *surface = &flight->surfaces->items[i];
         double margin = vec3_extent(surface->velocity) * dt + least_gap(flight, surface);
         if (surface->kind == SURFACE_TRACK ||
-            touch_now(flight, surface).probe.gap <= reach + margin) {
+            (!is_plainly_far(flight, surface, reach + margin) &&
+             touch_now(flight, surface).probe.gap <= reach + margin)) {
             flight->nearby[flight->nearby_count++] = surface;
         }
     }

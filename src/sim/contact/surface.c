@@ -8,7 +8,8 @@ static Probe probe_rounded(Vec3 away, Vec3 turning, double reach, Vec3 fallback)
     if (distance == 0) {
         return (Probe){ .gap = -reach, .normal = fallback };
     }
-    Vec3 normal = vec3_unit(away), across = vec3_reject(turning, normal);
+    Vec3 normal = vec3(away.x / distance, away.y / distance, away.z / distance);
+    Vec3 across = vec3_reject(turning, normal);
     return (Probe){ .gap = distance - reach,
                     .normal = normal,
                     .bend = vec3_dot(across, across) / distance,
@@ -72,9 +73,10 @@ static Probe probe_segment(const Surface *segment, const Body *body, double reac
     return cap;
 }
 
+/* One that is too large keeps a little, so that the normal has a direction. */
 static double hollow_room(const Surface *hollow, const Body *body)
 {
-    return fmax(hollow->radius - body->radius, 0);
+    return fmax(hollow->radius - body->radius, 1e-6 * hollow->radius);
 }
 
 Probe surface_probe(const Surface *surface, const Body *body)

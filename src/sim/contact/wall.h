@@ -36,10 +36,7 @@ struct Wall {
     bool visible;
     bool touches_centers;
 
-    union {
-        WallState state;
-        double impulse; /* the first of its members */
-    };
+    WallState state;
 };
 
 Vec3 wall_shift(const Wall *wall);

@@ -1,5 +1,6 @@
 #include "sim/express.h"
 
+#include "sim/contact/contacts.h"
 #include "sim/express/program.h"
 
 /* Smaller groups would not earn back the making of a program. */
@@ -9,6 +10,8 @@ enum { FEWEST_SLOTS = 1024, STEPS_OF_REST = 30 };
 typedef struct {
     bool has_run;
     LaneMask left;
+    LaneMask counted;            /* those of them whose impulse on the floor is among... */
+    double impulses[LANE_GROUP]; /* ...these partial sums */
 } Outcome;
 
 struct Express {
@@ -57,6 +60,16 @@ static bool has_program(Express *express, const Group *group)
     return express->program.native != NULL;
 }
 
+/* A little more, since the curve's values are rounded. */
+static double most_growth(const Curve *curve)
+{
+    double most = curve->points.count > 0 ? 0 : 1;
+    for (size_t i = 0; i < curve->points.count; i++) {
+        most = fmax(most, curve->points.items[i].value);
+    }
+    return most * (1 + 1e-9);
+}
+
 void express_prepare(Group *group)
 {
     const Store *store = &group->store;
@@ -79,8 +92,28 @@ void express_prepare(Group *group)
         express->store_version = store->version;
         program->start = world_time(group->world);
         program->end = world_next_time(group->world);
+        program->most_growth = most_growth(&group->over_life[CURVE_SCALE]);
         mirrors_apply(&program->mirrors, native_uniforms(program->native));
     }
+}
+
+/* In the order in which the phases would add them. */
+static void sum_impulses(double impulses[BLOCK_LANES], LaneMask live, Outcome *outcome)
+{
+    double sums[LANE_GROUP] = { 0 };
+    FOR_EACH_LANE (lane, ~live) {
+        impulses[lane] = 0;
+    }
+    FOR_EACH_LANE (lane, outcome->left) {
+        outcome->counted |= impulses[lane] != 0 ? lane_bit(lane) : 0;
+    }
+    for (size_t first = 0; first < BLOCK_LANES; first += LANE_GROUP) {
+#pragma GCC unroll 8
+        for (size_t i = 0; i < LANE_GROUP; i++) {
+            sums[i] += impulses[first + i];
+        }
+    }
+    memcpy(outcome->impulses, sums, sizeof sums);
 }
 
 static bool run_program(const ExpressProgram *program, Block *block, Outcome *outcome)
@@ -90,13 +123,18 @@ static bool run_program(const ExpressProgram *program, Block *block, Outcome *ou
     ArenaMark mark = arena_mark(arena);
     void *scratch = arena_take(arena, native_scratch_size(program->native));
     if (scratch) {
-        double *columns[FIELD_STORED_LIMIT];
+        double *columns[FIELD_STORED_LIMIT + 1];
+        alignas(CACHE_LINE) double impulses[BLOCK_LANES];
         LaneMask masks[NATIVE_MASKS];
         for (size_t i = 0; i < program->columns.count; i++) {
             columns[i] = store->columns.items[program->columns.items[i]].values + block->first;
         }
+        columns[program->columns.count] = impulses;
         native_run(program->native, columns, scratch, masks);
-        *outcome = (Outcome){ true, block->live & masks[EXPRESS_LEFT] };
+        *outcome = (Outcome){ .has_run = true, .left = block->live & masks[EXPRESS_LEFT] };
+        if (program->floor) {
+            sum_impulses(impulses, block->live, outcome);
+        }
         store->doomed[block->first / BLOCK_LANES] |=
             block->live & masks[EXPRESS_KILLED] & ~outcome->left;
     }
@@ -121,5 +159,8 @@ bool express_run(Block *block)
     }
     block->live &= outcome->left;
     block->is_partial = true;
+    if (express->program.floor) {
+        contacts_credit(block, express->program.floor, outcome->impulses, outcome->counted);
+    }
     return true;
 }

@@ -2,4 +2,5 @@ sim_sources += files(
   'express.c',
   'program.c',
   'signature.c',
+  'walls.c',
 )

@@ -1,6 +1,7 @@
 /* Each part mirrors one of the phases, operation for operation. */
 #include "sim/express/program.h"
 
+#include "sim/express/walls.h"
 #include "sim/motion.h"
 #include "sim/phases.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     State start, now;
     Node dt, end;
     Node left, killed;
+    Glide glide;
     Node checksum; /* finite only if all that must be finite is */
 } Writer;
 
@@ -129,6 +131,43 @@ static Node midway(const Writer *writer)
     return op(writer, OP_ADD, scaled(writer, writer->dt, 0.5), writer->start.time);
 }
 
+/* The lanes have just drifted freely. Those near a wall are left, unless they slide on the floor.
+ */
+static void meet_walls(Writer *writer, const Node velocity[3], const Node acceleration[3],
+                       bool is_staggered)
+{
+    const Group *group = writer->group;
+    const Node *fields = writer->start.fields;
+    if (group->surfaces.count == 0) {
+        return;
+    }
+    Node size = op(writer, OP_MUL, fields[FIELD_RADIUS], fields[FIELD_SCALE]);
+    if (!curve_is_flat(&group->over_life[CURVE_SCALE])) {
+        size = op(writer, OP_MUL, size, mirror(writer, &writer->program->most_growth));
+    }
+    Drift input = { .ir = writer->ir,
+                    .mirrors = &writer->program->mirrors,
+                    .group = group,
+                    .radius = op(writer, OP_MUL, size, mirror(writer, &group->contact_scale)),
+                    .mass = fields[FIELD_MASS],
+                    .dt = writer->dt,
+                    .is_staggered = is_staggered };
+    memcpy(input.position, &fields[FIELD_X], sizeof input.position);
+    memcpy(input.velocity, velocity, sizeof input.velocity);
+    memcpy(input.acceleration, acceleration, sizeof input.acceleration);
+    Glide *glide = &writer->glide;
+    Node near = express_walls(&input, glide);
+    /* A lane that has trapped has no true acceleration yet. */
+    glide->impulse = ir_select(writer->ir, writer->left, IR_ZERO, glide->impulse);
+    leave_where(writer, near);
+    for (int axis = 0; axis < writer->dimensions; axis++) {
+        Node *at = &writer->now.fields[position_field(axis)],
+             *rate = &writer->now.fields[velocity_field(axis)];
+        *at = ir_select(writer->ir, glide->sliding, glide->position[axis], *at);
+        *rate = ir_select(writer->ir, glide->sliding, glide->velocity[axis], *rate);
+    }
+}
+
 static void drift(Writer *writer, const Node acceleration[3], bool is_staggered)
 {
     for (int axis = 0; axis < writer->dimensions; axis++) {
@@ -140,16 +179,21 @@ static void drift(Writer *writer, const Node acceleration[3], bool is_staggered)
         writer->now.fields[position_field(axis)] =
             moved(writer, position_field(axis), mean, writer->dt);
     }
+    meet_walls(writer, &writer->start.fields[FIELD_VX], acceleration, is_staggered);
     writer->now.time = writer->end;
 }
 
 static void kick(Writer *writer, const Node from[3], const Node to[3], double share)
 {
+    Node change[3] = { 0 };
+    for (int axis = 0; axis < writer->dimensions; axis++) {
+        change[axis] = op(writer, OP_MUL, op(writer, OP_SUB, to[axis], from[axis]),
+                          scaled(writer, writer->dt, share));
+    }
+    express_restrain(writer->ir, &writer->glide, writer->dimensions, change);
     for (int axis = 0; axis < writer->dimensions; axis++) {
         Node *velocity = &writer->now.fields[velocity_field(axis)];
-        *velocity = op(writer, OP_ADD, *velocity,
-                       op(writer, OP_MUL, op(writer, OP_SUB, to[axis], from[axis]),
-                          scaled(writer, writer->dt, share)));
+        *velocity = op(writer, OP_ADD, *velocity, change[axis]);
     }
 }
 
@@ -213,6 +257,7 @@ static void move_without_inertia(Writer *writer, Node first[3])
                                ? midway(writer)
                                : writer->end;
     }
+    meet_walls(writer, mean, (Node[3]){ 0 }, false);
 }
 
 static void check_finite(Writer *writer, Field field)
@@ -304,6 +349,7 @@ static Native *write_step(Writer *writer)
     const Group *group = writer->group;
     Ir *ir = writer->ir;
     begin(writer);
+    Node impulses = writer->program->floor ? ir_input(ir) : IR_ZERO;
     State stored = writer->start;
     Node first_velocity[3] = { stored.fields[FIELD_VX], stored.fields[FIELD_VY],
                                stored.fields[FIELD_VZ] };
@@ -324,8 +370,11 @@ static Native *write_step(Writer *writer)
 
     leave_where(writer,
                 ir_op1(ir, OP_INEXACT, op(writer, OP_SUB, writer->checksum, writer->checksum)));
-    NativeStore stores[FIELD_STORED_LIMIT];
+    NativeStore stores[FIELD_STORED_LIMIT + 1];
     size_t count = 0;
+    if (writer->program->floor) {
+        stores[count++] = (NativeStore){ writer->glide.impulse, impulses };
+    }
     for (Field field = 0; field < group->store.columns.count; field++) {
         Node before = stored.fields[field], after = writer->now.fields[field];
         if (after != before) {
@@ -346,6 +395,7 @@ bool express_program_make(ExpressProgram *program, const Group *group)
                       .group = group,
                       .dimensions = group->world->dimensions,
                       .is_possible = true };
+    program->floor = express_floor(group);
     program->native = write_step(&writer);
     ir_free(&ir);
     return program->native != NULL;

@@ -12,6 +12,9 @@ typedef struct {
     Mirrors mirrors;
     ARRAY(Field) columns; /* for each input */
     double start, end;    /* of the step; mirrored */
+    double most_growth;   /* of the scale curve; mirrored */
+    /* The surface that lanes slide on, or NULL. Their impulses go to one more input. */
+    const Surface *floor;
 } ExpressProgram;
 
 /* Of all that decides the program's shape, and of the addresses that it mirrors. 0 if the group

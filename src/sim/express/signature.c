@@ -1,5 +1,6 @@
 #include "base/random.h"
 #include "sim/express/program.h"
+#include "sim/express/walls.h"
 
 typedef struct {
     uint64_t digest;
@@ -42,14 +43,28 @@ static void mix_rules(Signature *signature, const Group *group)
     }
 }
 
+static void mix_surfaces(Signature *signature, const Group *group)
+{
+    const Surface *floor = express_floor(group);
+    mix(signature, (uintptr_t)floor);
+    mix(signature, floor && floor->friction > 0);
+    for (size_t i = 0; i < group->surfaces.count; i++) {
+        const Surface *surface = &group->surfaces.items[i];
+        signature->is_possible &= surface->kind != SURFACE_TRACK;
+        mix(signature, (uintptr_t)surface);
+        mix(signature, surface->kind << 1 | surface->touches_centers);
+    }
+}
+
 uint64_t express_signature(const Group *group)
 {
     const Store *store = &group->store;
     Signature signature = { .is_possible = group->motion != MOTION_KINEMATIC &&
-                                           group->surfaces.count == 0 &&
+                                           group->surfaces.count <= MOST_EXPRESS_SURFACES &&
                                            group->magnets.count == 0 &&
                                            store_all_are(store, FIELD_PINNED, 0) };
     mix_rules(&signature, group);
+    mix_surfaces(&signature, group);
     mix(&signature, (uintptr_t)store->columns.items);
     for (size_t i = 0; i < store->columns.count; i++) {
         mix(&signature, store->columns.items[i].values != NULL);

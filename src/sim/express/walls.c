@@ -1,0 +1,211 @@
+#include "sim/express/walls.h"
+
+#include "sim/contact/contacts_wide.h"
+#include "sim/world.h"
+
+const Surface *express_floor(const Group *group)
+{
+    const Surface *floor = NULL;
+    double hardest = 0;
+    for (size_t i = 0; i < size_min(group->surfaces.count, MAX_FLOORS); i++) {
+        const Surface *surface = &group->surfaces.items[i];
+        double push = -vec3_dot(surface->normal, group->gravity);
+        if (surface->kind == SURFACE_PLANE && vec3_extent(surface->velocity) == 0 &&
+            push > hardest) {
+            floor = surface;
+            hardest = push;
+        }
+    }
+    return group->motion == MOTION_DYNAMIC && curve_is_flat(&group->over_life[CURVE_SCALE]) ? floor
+                                                                                            : NULL;
+}
+
+static Node op(const Drift *drift, Op operation, Node a, Node b)
+{
+    return ir_op2(drift->ir, operation, a, b);
+}
+
+static Node mirror(const Drift *drift, const double *source)
+{
+    return mirror_number(drift->ir, drift->mirrors, source);
+}
+
+static int dimensions_of(const Drift *drift)
+{
+    return drift->group->world->dimensions;
+}
+
+static void mirror_vector(const Drift *drift, const Vec3 *source, Node out[3])
+{
+    for (int axis = 0; axis < dimensions_of(drift); axis++) {
+        out[axis] = mirror(drift, &source->axis[axis]);
+    }
+}
+
+static Node dot(const Drift *drift, const Node a[3], const Node b[3])
+{
+    Node sum = op(drift, OP_MUL, a[0], b[0]);
+    for (int axis = 1; axis < dimensions_of(drift); axis++) {
+        sum = op(drift, OP_ADD, sum, op(drift, OP_MUL, a[axis], b[axis]));
+    }
+    return sum;
+}
+
+static Node extent(const Drift *drift, const Node a[3])
+{
+    Node sum = ir_op1(drift->ir, OP_ABS, a[0]);
+    for (int axis = 1; axis < dimensions_of(drift); axis++) {
+        sum = op(drift, OP_ADD, sum, ir_op1(drift->ir, OP_ABS, a[axis]));
+    }
+    return sum;
+}
+
+static void add_scaled(const Drift *drift, const Node a[3], const Node b[3], Node factor,
+                       Node out[3])
+{
+    for (int axis = 0; axis < dimensions_of(drift); axis++) {
+        out[axis] = op(drift, OP_ADD, a[axis], op(drift, OP_MUL, b[axis], factor));
+    }
+}
+
+static Node minus(const Drift *drift, Node a)
+{
+    return ir_op1(drift->ir, OP_NEG, a);
+}
+
+static Node tolerance(const Drift *drift, Node size)
+{
+    return op(drift, OP_MUL, ir_constant(drift->ir, CONTACT_TOLERANCE), size);
+}
+
+static Node height_above(const Drift *drift, const Surface *plane)
+{
+    Node normal[3] = { 0 };
+    mirror_vector(drift, &plane->normal, normal);
+    return op(drift, OP_SUB, dot(drift, drift->position, normal), mirror(drift, &plane->offset));
+}
+
+static Node is_near(const Drift *drift, const Surface *surface, Node reach)
+{
+    if (surface_is_plane(surface)) {
+        return op(drift, OP_LESS_EQUAL, height_above(drift, surface), reach);
+    }
+    Node away[3] = { 0 }, radius = mirror(drift, &surface->radius);
+    for (int axis = 0; axis < dimensions_of(drift); axis++) {
+        Node at = drift->position[axis], nearest = mirror(drift, &surface->from.axis[axis]);
+        if (surface->kind == SURFACE_BOX) {
+            nearest = op(drift, OP_MIN, op(drift, OP_MAX, at, nearest),
+                         mirror(drift, &surface->to.axis[axis]));
+        }
+        away[axis] = op(drift, OP_SUB, at, nearest);
+    }
+    if (surface->kind == SURFACE_HOLLOW) {
+        Node room = op(drift, OP_MAX, op(drift, OP_SUB, radius, reach), IR_ZERO);
+        return op(drift, OP_LESS_EQUAL, op(drift, OP_MUL, room, room), dot(drift, away, away));
+    }
+    if (surface->kind == SURFACE_SEGMENT) {
+        Node ahead[3] = { 0 };
+        mirror_vector(drift, &surface->direction, ahead);
+        Node along = op(drift, OP_MAX, IR_ZERO, dot(drift, away, ahead));
+        add_scaled(drift, away, ahead,
+                   minus(drift, op(drift, OP_MIN, along, mirror(drift, &surface->length))), away);
+    }
+    reach = op(drift, OP_ADD, reach, radius);
+    return op(drift, OP_LESS_EQUAL, dot(drift, away, away), op(drift, OP_MUL, reach, reach));
+}
+
+/* Adds it to the pull. Gives the lanes whose slide neither starts nor stops. */
+static Node add_friction(const Drift *drift, Node limit, const Node velocity[3], Node pull[3],
+                         Glide *glide)
+{
+    Node squared = dot(drift, velocity, velocity), last[3] = { 0 };
+    glide->stuck =
+        ir_and(drift->ir, op(drift, OP_EQUAL, squared, IR_ZERO),
+               op(drift, OP_LESS_EQUAL, dot(drift, pull, pull), op(drift, OP_MUL, limit, limit)));
+    Node speed = ir_op1(drift->ir, OP_SQRT, squared);
+    Node brake =
+        ir_select(drift->ir, glide->stuck, IR_ZERO, op(drift, OP_DIV, minus(drift, limit), speed));
+    add_scaled(drift, pull, velocity, brake, pull);
+    add_scaled(drift, velocity, pull, drift->dt, last);
+    return ir_or(drift->ir, glide->stuck, op(drift, OP_LESS, IR_ZERO, dot(drift, last, velocity)));
+}
+
+static void slide(const Drift *drift, const Surface *plane, Node alone, Glide *glide)
+{
+    Ir *ir = drift->ir;
+    Node *normal = glide->normal, velocity[3] = { 0 }, pull[3] = { 0 }, mean[3] = { 0 };
+    mirror_vector(drift, &plane->normal, normal);
+    Node radius = plane->touches_centers ? IR_ZERO : drift->radius;
+    Node gap = op(drift, OP_SUB, height_above(drift, plane), radius);
+    Node outward = dot(drift, drift->velocity, normal);
+    Node push = minus(drift, dot(drift, drift->acceleration, normal));
+    Node size = op(drift, OP_ADD, op(drift, OP_ADD, extent(drift, drift->position), radius),
+                   mirror(drift, &plane->extent));
+    Node pace =
+        op(drift, OP_ADD, extent(drift, drift->velocity), op(drift, OP_MUL, push, drift->dt));
+    Node lies = op(drift, OP_LESS_EQUAL, ir_op1(ir, OP_ABS, gap), tolerance(drift, size));
+    Node stays = op(drift, OP_LESS_EQUAL, ir_op1(ir, OP_ABS, outward), tolerance(drift, pace));
+    glide->sliding =
+        ir_and(ir, ir_and(ir, alone, op(drift, OP_LESS, IR_ZERO, push)), ir_and(ir, lies, stays));
+
+    add_scaled(drift, drift->velocity, normal, minus(drift, outward), velocity);
+    add_scaled(drift, drift->acceleration, normal, push, pull);
+    if (plane->friction > 0) {
+        Node limit = op(drift, OP_MUL, mirror(drift, &plane->friction), push);
+        glide->sliding =
+            ir_and(ir, glide->sliding, add_friction(drift, limit, velocity, pull, glide));
+        glide->stuck = ir_and(ir, glide->stuck, glide->sliding);
+    }
+    Node span = ir_select(ir, glide->stuck, IR_ZERO, drift->dt);
+    add_scaled(drift, velocity, pull,
+               op(drift, OP_MUL, span, ir_constant(ir, drift->is_staggered ? 1 : 0.5)), mean);
+    add_scaled(drift, drift->position, normal,
+               minus(drift, ir_select(ir, glide->stuck, IR_ZERO, gap)), glide->position);
+    add_scaled(drift, glide->position, mean, span, glide->position);
+    add_scaled(drift, velocity, pull, span, glide->velocity);
+    glide->impulse = ir_and(ir, glide->sliding,
+                            op(drift, OP_MUL, op(drift, OP_MUL, drift->mass, push), drift->dt));
+}
+
+Node express_walls(const Drift *drift, Glide *glide)
+{
+    Ir *ir = drift->ir;
+    const SurfaceList *surfaces = &drift->group->surfaces;
+    const Surface *floor = express_floor(drift->group);
+    Node gain = op(drift, OP_MUL, extent(drift, drift->acceleration), drift->dt);
+    Node way =
+        op(drift, OP_MUL, op(drift, OP_ADD, extent(drift, drift->velocity), gain), drift->dt);
+    Node size =
+        op(drift, OP_ADD, op(drift, OP_ADD, extent(drift, drift->position), drift->radius), way);
+    way = op(drift, OP_ADD, way, tolerance(drift, size));
+    Node near_floor = IR_FALSE, near_others = IR_FALSE;
+    for (size_t i = 0; i < surfaces->count; i++) {
+        const Surface *surface = &surfaces->items[i];
+        Node velocity[3] = { 0 };
+        mirror_vector(drift, &surface->velocity, velocity);
+        Node margin = op(drift, OP_ADD, op(drift, OP_MUL, extent(drift, velocity), drift->dt),
+                         tolerance(drift, mirror(drift, &surface->extent)));
+        Node reach = surface->touches_centers ? way : op(drift, OP_ADD, way, drift->radius);
+        Node *near = surface == floor ? &near_floor : &near_others;
+        *near = ir_or(ir, *near, is_near(drift, surface, op(drift, OP_ADD, reach, margin)));
+    }
+    *glide = (Glide){ 0 };
+    if (floor) {
+        slide(drift, floor, ir_and(ir, near_floor, ir_not(ir, near_others)), glide);
+    }
+    return ir_or(ir, near_others, ir_and(ir, near_floor, ir_not(ir, glide->sliding)));
+}
+
+void express_restrain(Ir *ir, const Glide *glide, int dimensions, Node change[3])
+{
+    Node part = IR_ZERO;
+    for (int axis = 0; axis < dimensions; axis++) {
+        part = ir_op2(ir, OP_ADD, ir_op2(ir, OP_MUL, glide->normal[axis], change[axis]), part);
+    }
+    for (int axis = 0; axis < dimensions; axis++) {
+        Node along =
+            ir_op2(ir, OP_SUB, change[axis], ir_op2(ir, OP_MUL, part, glide->normal[axis]));
+        change[axis] = ir_select(ir, glide->sliding, ir_select(ir, glide->stuck, IR_ZERO, along),
+                                 change[axis]);
+    }
+}
