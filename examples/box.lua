@@ -1,0 +1,27 @@
+-- A jet of particles is shut in a box with two obstacles; however fast they are, none gets out.
+local mote = require "mote"
+mote.params { speed = { 700, min = 100, max = 5000 } }
+mote.scene { title = "Bounding box" }
+
+local nozzle = mote.emitter { rate = 1500, lifetime = 4, position = { 140, 360 } }
+
+mote.group {
+  name = "gas",
+  radius = 2.2,
+  look = { shape = "streak", streak = 0.02, blend = "add" },
+  over_life = {
+    color = { "#fff3c4", "#ffb13d", "#ff4f7b", "#7a5cff", "#2fb7ff" },
+    alpha = { 1, 0.9, 0.7, 0 },
+  },
+  emitters = { nozzle },
+  deflectors = {
+    mote.deflector.box { min = { 80, 60 }, max = { 1200, 660 } },
+    mote.deflector.box { min = { 820, 200 }, max = { 960, 340 }, keep = "outside" },
+    mote.deflector.circle { center = { 560, 470 }, radius = 80 },
+  },
+}
+
+mote.on("step", function(t)
+  nozzle.speed = mote.params.speed
+  nozzle.direction = mote.gaussian(0.6 * math.sin(0.8 * t), 0.02)
+end)
