@@ -138,6 +138,21 @@ static void wait_out(Flight *flight)
     find_touches(flight, false);
 }
 
+/* A particle that fills a hollow is held at its centre. */
+static bool is_jammed(Flight *flight)
+{
+    for (size_t i = 0; i < flight->nearby_count; i++) {
+        const Surface *hollow = flight->nearby[i];
+        if (hollow->kind == SURFACE_HOLLOW && hollow->radius <= flight->radius) {
+            flight->position = vec3_add_scaled(hollow->from, hollow->velocity, flight->dt);
+            flight->velocity = hollow->velocity;
+            flight->support.stuck = flight->touched = true;
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_computable(const Flight *flight)
 {
     return isfinite(vec3_dot(flight->position, flight->position) +
@@ -161,6 +176,9 @@ void flight_run(Flight *flight)
     wrap_in(flight);
     set_scale(flight, 0);
     flight_find_nearby(flight);
+    if (is_jammed(flight)) {
+        return;
+    }
     flight_push_out(flight);
     if (lag > 0) {
         find_touches(flight, false);

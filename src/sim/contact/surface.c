@@ -73,10 +73,9 @@ static Probe probe_segment(const Surface *segment, const Body *body, double reac
     return cap;
 }
 
-/* One that is too large keeps a little, so that the normal has a direction. */
 static double hollow_room(const Surface *hollow, const Body *body)
 {
-    return fmax(hollow->radius - body->radius, 1e-6 * hollow->radius);
+    return fmax(hollow->radius - body->radius, 0);
 }
 
 Probe surface_probe(const Surface *surface, const Body *body)
