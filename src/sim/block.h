@@ -43,6 +43,7 @@ typedef struct {
     Lanes first_turning[3];
     Hold hold;        /* all NULL while no lane touches anything */
     double *impulses; /* LANE_GROUP partial sums for each surface, or NULL */
+    LaneMask credited; /* if there are those: the lanes whose slide is in them already */
     LaneMask knotted;
     Knot **knots; /* the first of each knotted lane */
     NotedFiring *firings;
