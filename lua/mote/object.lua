@@ -21,7 +21,7 @@ local object = {}
 ---@class Kind
 ---@field name string in messages
 ---@field family? string what it can serve as, such as "force"
----@field options table<string, Option>
+---@field options table<any, Option>
 ---@field first? string[] options that the checks of others depend on
 ---@field more_options? fun(state: State, key: any): Option? those that only some objects have
 ---@field more_names? fun(state: State): table<string, any>
@@ -35,6 +35,7 @@ local object = {}
 ---@field metatable? table
 ---@field exported? table<string, function>
 ---@field defaulted? string[]
+---@field coupling? string of a force between particles, its kind in the engine
 
 ---@class State
 ---@field kind Kind

@@ -161,7 +161,9 @@ local offspring = define("spawn", SPAWN_OPTIONS, function(options, group)
   for key, value in next, options do
     if not SPAWN_OPTIONS[key] then given[key] = value end
   end
-  local place, target, defaults, spec = errors.place(), nil, nil, nil
+  local place = errors.place()
+  ---@type State, Layers, table
+  local target, defaults, spec
   local function resolve()
     target = options.group and registry.check(options.group, "action.spawn: group") or group
     defaults = target.defaults

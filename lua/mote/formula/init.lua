@@ -15,12 +15,13 @@ formula.BAND = 0.01
 local WEAK_KEYS = { __mode = "k" }
 
 ---The text, or the list, that a function was made from.
----@type table<function, string|table>
+---@type table<function, string|number|table>
 formula.sources = setmetatable({}, WEAK_KEYS)
 ---And where the scene wrote it.
 ---@type table<function, string>
 formula.places = setmetatable({}, WEAK_KEYS)
 
+---@type table<string, any>
 local GLOBALS = { params = params.values, BAND = formula.BAND }
 for name, entry in next, functions.ALL do
   GLOBALS[name] = entry[1]
@@ -104,7 +105,7 @@ end
 local made = setmetatable({}, { __mode = "v" })
 
 ---@param nodes Node[] one for each result
----@param source string|table
+---@param source string|number|table
 ---@param label string
 ---@param context FormulaContext
 ---@return function
