@@ -36,7 +36,7 @@ end
 
 ---Defines a kind of force, and gives its constructor.
 ---@param name string
----@param options table<string|integer, Option>
+---@param options table<any, Option>
 ---@param entries fun(state: State, group: State): table[] what it adds to the engine's list
 ---@return fun(options: table): mote.Force
 local function define_kind(name, options, entries)
@@ -48,7 +48,7 @@ end
 
 ---The same for a force with one law. Those named "accel.…" move every mass alike.
 ---@param name string
----@param options table<string|integer, Option>
+---@param options table<any, Option>
 ---@param law Law
 ---@param validate? fun(state: State) checks it against the scene
 ---@return fun(options: table): mote.Force
@@ -110,9 +110,16 @@ local spring = force.define("force.spring", {
   return pull * x, pull * y, pull * z
 end)
 
+---@class mote.Spring
+---@field anchor? mote.Point the origin
+---@field stiffness mote.Timed
+---@field length? mote.Timed 0
+---@field damping? mote.Timed 0
+---@field enabled? boolean
+
 ---Hooke's law, toward `length` from the anchor. `damping` brakes the motion along the spring, or
 ---all motion if it has no length.
----@param options { anchor?: mote.Point, stiffness: mote.Timed, length?: mote.Timed, damping?: mote.Timed, enabled?: boolean }
+---@param options mote.Spring
 ---@return mote.Force
 function api.spring(options) return spring(options) end
 
@@ -161,9 +168,15 @@ local lorentz = define_kind("force.lorentz", {
   return entries
 end)
 
+---@class mote.Lorentz
+---@field electric? mote.Timed[]
+---@field magnetic? mote.Timed|mote.Timed[]
+---@field charge? number|string 1
+---@field enabled? boolean
+
 ---q(E + v × B). `charge` may name a field of the group's own. In 2D, `magnetic` is `{0, 0, B}` or
 ---just B.
----@param options { electric?: mote.Timed[], magnetic?: mote.Timed|mote.Timed[], charge?: number|string, enabled?: boolean }
+---@param options mote.Lorentz
 ---@return mote.Force
 function api.lorentz(options) return lorentz(options) end
 

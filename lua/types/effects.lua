@@ -6,7 +6,7 @@ local core = {}
 
 ---Returns the first of them. `origin` and `velocity` are added to what the spec gives, and `parent`
 ---goes to its `init`.
----@type fun(group: integer, count: integer, spec: table, origin?: number[], velocity?: number[], parent?: mote.Particle): mote.Particle
+---@type fun(group: integer, count: integer, spec: table, origin?: table, velocity?: table, parent?: any): mote.Particle
 core.spawn = nil
 ---@type fun(): userdata
 core.new_emitter = nil
@@ -15,7 +15,7 @@ core.configure_emitter = nil
 ---@type fun(emitter: userdata, group: integer, count: integer)
 core.burst = nil
 ---Gives the picture's height in pixels too, or else nil and the reason.
----@type fun(kind: "text"|"image", text_or_path: string): userdata?, integer|string
+---@type fun(kind: "text"|"image", text_or_path: string): any, any
 core.new_stencil = nil
 
 ---@type fun(): userdata

@@ -15,7 +15,7 @@ typedef struct {
     Ir *ir;
     ExpressProgram *program;
     const Group *group;
-    int dimensions;
+    bool is_3d;
     bool is_possible;
     State start, now;
     Node dt, end;
@@ -23,6 +23,11 @@ typedef struct {
     Glide glide;
     Node checksum; /* finite only if all that must be finite is */
 } Writer;
+
+static int dimensions_of(const Writer *writer)
+{
+    return writer->is_3d ? 3 : 2;
+}
 
 static Node op(const Writer *writer, Op operation, Node a, Node b)
 {
@@ -89,7 +94,7 @@ static void run_rule(Writer *writer, const Rule *rule, const Node numbers[RULE_M
     leave_where(writer, outputs[OUTPUT_TRAP]);
     writer->killed = ir_or(writer->ir, writer->killed, outputs[OUTPUT_KILL]);
     const Node *output = outputs + OUTPUT_FIRST_RESULT;
-    for (int i = 0; i < role_result_count(rule->role, writer->dimensions); i++) {
+    for (int i = 0; i < role_result_count(rule->role, dimensions_of(writer)); i++) {
         results[i] = *output++;
     }
     for (size_t i = 0; i < rule->writes.count; i++) {
@@ -114,11 +119,11 @@ static void accelerate(Writer *writer, Node acceleration[3])
         Node results[RULE_MAX_RESULTS] = { 0 },
              *sum = group->forces.items[i].is_acceleration ? acceleration : force;
         run_now(writer, group->forces.items[i].rule, results);
-        for (int axis = 0; axis < writer->dimensions; axis++) {
+        for (int axis = 0; axis < dimensions_of(writer); axis++) {
             sum[axis] = add(writer, sum[axis], results[axis]);
         }
     }
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         bool unchanged = force[axis] == IR_ZERO || store_all_are(&group->store, FIELD_MASS, 1);
         Node share = unchanged ? force[axis]
                                : op(writer, OP_DIV, force[axis], writer->now.fields[FIELD_MASS]);
@@ -160,7 +165,7 @@ static void meet_walls(Writer *writer, const Node velocity[3], const Node accele
     /* A lane that has trapped has no true acceleration yet. */
     glide->impulse = ir_select(writer->ir, writer->left, IR_ZERO, glide->impulse);
     leave_where(writer, near);
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         Node *at = &writer->now.fields[position_field(axis)],
              *rate = &writer->now.fields[velocity_field(axis)];
         *at = ir_select(writer->ir, glide->sliding, glide->position[axis], *at);
@@ -170,7 +175,7 @@ static void meet_walls(Writer *writer, const Node velocity[3], const Node accele
 
 static void drift(Writer *writer, const Node acceleration[3], bool is_staggered)
 {
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         Field velocity = velocity_field(axis);
         writer->now.fields[velocity] = moved(writer, velocity, acceleration[axis], writer->dt);
         Node mean = is_staggered ? writer->now.fields[velocity]
@@ -186,12 +191,12 @@ static void drift(Writer *writer, const Node acceleration[3], bool is_staggered)
 static void kick(Writer *writer, const Node from[3], const Node to[3], double share)
 {
     Node change[3] = { 0 };
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         change[axis] = op(writer, OP_MUL, op(writer, OP_SUB, to[axis], from[axis]),
                           scaled(writer, writer->dt, share));
     }
-    express_restrain(writer->ir, &writer->glide, writer->dimensions, change);
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    express_restrain(writer->ir, &writer->glide, dimensions_of(writer), change);
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         Node *velocity = &writer->now.fields[velocity_field(axis)];
         *velocity = op(writer, OP_ADD, *velocity, change[axis]);
     }
@@ -202,7 +207,7 @@ static void integrate_rk4(Writer *writer, const Node first[3])
     Node latest[3] = { first[0], first[1], first[2] }, sum[3] = { 0 }, *fields = writer->now.fields;
     for (int stage = 0; stage < 3; stage++) {
         Node span = scaled(writer, writer->dt, stage < 2 ? 0.5 : 1);
-        for (int axis = 0; axis < writer->dimensions; axis++) {
+        for (int axis = 0; axis < dimensions_of(writer); axis++) {
             fields[position_field(axis)] =
                 moved(writer, position_field(axis), fields[velocity_field(axis)], span);
             fields[velocity_field(axis)] = moved(writer, velocity_field(axis), latest[axis], span);
@@ -211,7 +216,7 @@ static void integrate_rk4(Writer *writer, const Node first[3])
         writer->now.time = stage < 2 ? midway(writer) : writer->end;
         accelerate(writer, latest);
     }
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         sum[axis] = op(writer, OP_DIV, sum[axis], ir_constant(writer->ir, 3));
     }
     drift(writer, sum, false);
@@ -242,7 +247,7 @@ static void move_without_inertia(Writer *writer, Node first[3])
     for (int stage = 0; stage <= tableau->slopes; stage++) {
         accelerate(writer, slope);
         bool is_last = stage + 1 == tableau->slopes;
-        for (int axis = 0; axis < writer->dimensions; axis++) {
+        for (int axis = 0; axis < dimensions_of(writer); axis++) {
             first[axis] = stage == 0 ? slope[axis] : first[axis];
             writer->now.fields[velocity_field(axis)] = slope[axis];
             if (stage < tableau->slopes) {
@@ -273,7 +278,7 @@ static void move(Writer *writer, Node first_velocity[3])
     } else {
         move_dynamically(writer);
     }
-    for (int axis = 0; axis < writer->dimensions; axis++) {
+    for (int axis = 0; axis < dimensions_of(writer); axis++) {
         check_finite(writer, position_field(axis));
         if (group->integrator != INTEGRATOR_EULER || group->motion != MOTION_DYNAMIC) {
             check_finite(writer, velocity_field(axis));
@@ -393,7 +398,7 @@ bool express_program_make(ExpressProgram *program, const Group *group)
     Writer writer = { .ir = &ir,
                       .program = program,
                       .group = group,
-                      .dimensions = group->world->dimensions,
+                      .is_3d = group->world->dimensions == 3,
                       .is_possible = true };
     program->floor = express_floor(group);
     program->native = write_step(&writer);
