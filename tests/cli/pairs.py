@@ -36,8 +36,8 @@ SCENE = """
             deflectors = { mote.deflector.box(box) } }
     local graph, last = mote.graph { bounds = false, lifetime = mote.uniform(0.02, 0.6) }, nil
     for i = 1, 2 * P.count do
-      local node = graph:add { position = i % 9 > 0 and mote.zone.box { min = all(0), max = all(3000) } or nil,
-                               signal = i % 4 }
+      local zone = i % 9 > 0 and mote.zone.box { min = all(0), max = all(3000) } or nil
+      local node = graph:add { position = zone, signal = i % 4 }
       if last then graph:connect(node, last) end
       last = node
     end

@@ -1,16 +1,17 @@
 -- How forces between particles fit into the step, against closed forms.
 -- also: --no-compile
 local test = require "lib.test"
+local scene = mote.scene {}
 local P = mote.params { k = 4 }
 
 ---The ratio of the errors at two step sizes, as an order.
 local function order_of(run)
   local errors = {}
   for i, steps in ipairs { 40, 80 } do
-    mote.world.dt = 2 / steps
+    scene.dt = 2 / steps
     errors[i] = math.abs(run(steps))
   end
-  mote.world.dt = 1 / 60
+  scene.dt = 1 / 60
   return math.log(errors[1] / errors[2], 2)
 end
 

@@ -24,6 +24,10 @@ end
 
 local AMOUNT = setting(check.not_negative)
 
+---What the engine calls each.
+local COUPLINGS =
+  { ["force.mutual_gravity"] = "gravity", ["force.pair"] = "law", ["force.links"] = "springs" }
+
 ---The group that a force comes from. One that is named may be made later in the scene.
 ---@param force State
 ---@param group State
@@ -58,7 +62,8 @@ end
 ---@return table
 local function configure(force, group)
   local source, kind = source_of(force, group), force.kind
-  local options = { kind = kind.coupling, place = force.origin }
+  ---@type table<string, any>
+  local options = { kind = COUPLINGS[kind.name], place = force.origin }
   for key, value in order.pairs(force.checked) do
     if key == "law" then
       options.law = activate_law(force, group, source)
@@ -71,17 +76,15 @@ local function configure(force, group)
   end
   group.couplings = group.couplings or setmetatable({}, { __mode = "k" })
   group.couplings[force] = core.configure_coupling(group.couplings[force], group.index, source.index, options)
-  return { rule = group.couplings[force], is_coupling = true, is_acceleration = kind.coupling == "gravity" }
+  return { rule = group.couplings[force], is_coupling = true, is_acceleration = options.kind == "gravity" }
 end
 
 ---@param name string
----@param coupling string
 ---@param options table<string, Option>
 ---@return fun(options: table): mote.Force
-local function define(name, coupling, options)
+local function define(name, options)
   options.enabled = { check = check.boolean, default = true }
-  local kind =
-    { name = name, family = "force", options = options, coupling = coupling, configure = configure }
+  local kind = { name = name, family = "force", options = options, configure = configure }
   return object.constructor(object.kind(kind))
 end
 
@@ -94,7 +97,7 @@ local WITH = { check = check.or_false(registry.check_reference) }
 ---@field with? mote.Group|string the group that attracts; it feels no reaction
 ---@field enabled? boolean
 
-local mutual_gravity = define("force.mutual_gravity", "gravity", {
+local mutual_gravity = define("force.mutual_gravity", {
   G = { check = setting(check.number), default = 1 },
   softening = { check = AMOUNT, default = 0 },
   theta = { check = AMOUNT, default = 0.5 },
@@ -112,7 +115,7 @@ function api.mutual_gravity(options) return mutual_gravity(options) end
 ---@field with? mote.Group|string the group that b is in; it feels no reaction
 ---@field enabled? boolean
 
-local pair = define("force.pair", "law", {
+local pair = define("force.pair", {
   range = { check = AMOUNT, required = true },
   law = { check = interactions.check_law, required = true },
   with = WITH,
@@ -129,7 +132,7 @@ function api.pair(options) return pair(options) end
 ---@field damping? number|string the force for each unit of the speed at which the ends part; 0
 ---@field enabled? boolean
 
-local links = define("force.links", "springs", {
+local links = define("force.links", {
   stiffness = { check = AMOUNT, required = true },
   length = { check = AMOUNT },
   damping = { check = AMOUNT, default = 0 },

@@ -27,10 +27,9 @@ local graph = {}
 
 local RATES = { centering = 1, repulsion = 1000, boost = 2, pull = 2, flow = 2, decay = 0.01, theta = 0.9 }
 
----@generic T: table
----@param base T
+---@param base table
 ---@param changes table
----@return T
+---@return any
 local function merged(base, changes)
   local result = {}
   for _, source in ipairs { base, changes } do

@@ -8,8 +8,9 @@ local rule = require "mote.rule"
 
 local interactions = {}
 
----(dx, dy, dz) points from a to b.
----@alias mote.NeighborSum string|fun(a: mote.Particle, b: mote.Particle, r: number, dx: number, dy: number, dz: number): number
+---@alias mote.NeighborSum
+---| string a formula of r, dx, dy and dz, which point from a to b
+---| fun(a: mote.Particle, b: mote.Particle, r: number, dx: number, dy: number, dz: number): number|boolean
 
 ---@class mote.Neighbors
 ---@field range number particles nearer than this are neighbours

@@ -179,9 +179,11 @@ static void confine(const Heap *heap, Ball *ball)
     }
     bool is_near = vec3_extent(vec3_sub(ball->position, ball->origin)) + TOUCHING * ball->radius >
                    ball->clearance;
-    for (size_t i = 0; is_near && i < WALL_PASSES * surfaces->count; i++) {
-        if (is_solid(&surfaces->items[i % surfaces->count])) {
-            keep_clear_of(heap, &surfaces->items[i % surfaces->count], ball);
+    for (int pass = 0; is_near && pass < WALL_PASSES; pass++) {
+        for (size_t i = 0; i < surfaces->count; i++) {
+            if (is_solid(&surfaces->items[i])) {
+                keep_clear_of(heap, &surfaces->items[i], ball);
+            }
         }
     }
 }

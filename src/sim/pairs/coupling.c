@@ -160,8 +160,7 @@ static bool sum_if_changed(Coupling *self, int stage)
                                                 [COUPLING_SPRINGS] = sum_springs,
                                                 [COUPLING_GRAPH] = graph_sum };
     const World *world = self->group->world;
-    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): equal bits are what is meant.
-     */
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): equal bits are what is meant. */
     bool changed = memcmp(&self->inputs, &self->summed_inputs, sizeof self->inputs) != 0;
     if (!capture(self, stage, &changed) ||
         (self->kind == COUPLING_GRAPH && !graph_capture_signal(self, stage, &changed))) {
