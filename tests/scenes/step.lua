@@ -21,14 +21,15 @@ end)
 
 test.case("rules see other particles as at the step's start", function()
   local early = mote.particle { velocity = { 8, 0 } }
-  local g, first, last, late = mote.group { fields = { seen = 0 } }
+  local g = mote.group { fields = { seen = 0 } }
+  local first, last
   g:spawn(300, {
     velocity = { 16, 0 },
     init = function(p)
       first, last = first or p, p
     end,
   })
-  late = mote.particle { velocity = { 24, 0 } }
+  local late = mote.particle { velocity = { 24, 0 } }
   g.forces = { function() return 0, early.x + first.x + last.x + late.x end }
   g.update = function(p) p.seen = early.x + first.x + last.x + late.x + first.seen end
   local middle = g:get(first.id + 200)

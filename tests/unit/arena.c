@@ -3,6 +3,8 @@
 #include "base/arena.h"
 #include "base/memory.h"
 
+#include <string.h>
+
 TEST(what_is_taken_is_aligned_and_never_moves_or_overlaps)
 {
     enum { COUNT = 200 };
