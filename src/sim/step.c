@@ -112,22 +112,34 @@ static bool run_staged(const Pass *pass, size_t index, Worker *worker, bool may_
     return run_kept(&pass->group->staged.items[index].block, pass->phase, worker, may_interpret);
 }
 
+/* A rule may put off its block, which must then keep what the phases before it have made. */
+static bool has_rules_after_motion(const Group *group)
+{
+    return phases_has(group, PHASE_DEFLECT) || phases_has(group, PHASE_UPDATE) ||
+           phases_has(group, PHASE_EVENTS);
+}
+
 /* The phases from the pass's own on, and the commit. */
 static bool finish_staged(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
-    StagedBlock *staged = &pass->group->staged.items[index];
-    for (Phase phase = may_interpret ? staged->resumes_at : pass->phase; phase < PHASE_END;
+    const Group *group = pass->group;
+    StagedBlock *staged = &group->staged.items[index];
+    Block *block = &staged->block;
+    /* The worker's memory is in the cache, and the block's own is not. */
+    ArenaMark mark = arena_mark(&worker->arena);
+    block->arena = has_rules_after_motion(group) ? &staged->arena : &worker->arena;
+    bool done = true;
+    for (Phase phase = may_interpret ? staged->resumes_at : pass->phase; done && phase < PHASE_END;
          phase++) {
         staged->resumes_at = phase;
-        if (phases_has(pass->group, phase) &&
-            !run_kept(&staged->block, phase, worker, may_interpret)) {
-            return false;
-        }
+        done = !phases_has(group, phase) || run_kept(block, phase, worker, may_interpret);
     }
-    if (staged->block.live) {
-        commit_block(&staged->block);
+    if (done && block->live) {
+        commit_block(block);
     }
-    return true;
+    block->arena = &staged->arena;
+    arena_release(&worker->arena, mark);
+    return done;
 }
 
 /* The first phase for which no other block need wait: from there a kept block goes on alone. */
