@@ -33,6 +33,14 @@ void *arena_take_from_next_chunk(Arena *arena, size_t size)
     return chunk->bytes;
 }
 
+void arena_open(Arena *arena, size_t size)
+{
+    char *start = arena_take_from_next_chunk(arena, size);
+    if (start) {
+        arena->top.next = start;
+    }
+}
+
 void arena_free(Arena *arena)
 {
     while (arena->first) {

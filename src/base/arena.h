@@ -18,6 +18,8 @@ typedef struct {
 } Arena;
 
 void *arena_take_from_next_chunk(Arena *arena, size_t size);
+/* Starts an empty arena with room for this much, if that can be had. */
+void arena_open(Arena *arena, size_t size);
 void arena_free(Arena *arena);
 
 /* Not cleared; NULL when out of memory. Sizes that are all multiples of a cache line give

@@ -15,6 +15,7 @@ typedef struct Native Native;
 typedef struct {
     Node value;
     Node input;
+    bool is_masked; /* the lanes of the first mask keep what they have */
 } NativeStore;
 
 /* The IR may have no loops and no fused operations. NULL if this processor or system cannot run

@@ -14,5 +14,8 @@ typedef struct Express Express;
 void express_prepare(Group *group);
 void express_destroy(Express *express);
 
-/* Takes the lanes that it can through the step and out of the block. False if it did not try. */
-bool express_run(Block *block);
+/* For a block of a fused group: takes the lanes that it can through the step, unless it has done
+ * so. True if that leaves nothing to do. */
+bool express_finishes(Group *group, size_t index, Worker *worker);
+/* Takes those lanes out of the block, once that is opened. False if there were none. */
+bool express_hand_on(Block *block);

@@ -25,7 +25,7 @@ __attribute__((always_inline)) static inline void prefetch_next(const Block *blo
 
 void phases_begin(Block *block)
 {
-    if (!express_run(block)) {
+    if (!express_hand_on(block)) {
         prefetch_next(block);
     }
     const Group *group = block->group;

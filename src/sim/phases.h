@@ -18,8 +18,8 @@ typedef enum {
     PHASE_END,
 } Phase;
 
-/* Sets a freshly opened block at the start of the step. Lanes that the express step can take
- * are done here, and leave the block. */
+/* Sets a freshly opened block at the start of the step. Lanes that the express step has
+ * taken leave it. */
 void phases_begin(Block *block);
 void phases_run(Block *block, Phase phase);
 bool phases_has(const Group *group, Phase phase);

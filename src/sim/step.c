@@ -63,6 +63,9 @@ static void commit_block(const Block *block)
 static bool run_fused(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
     Group *group = pass->group;
+    if (express_finishes(group, index, worker)) {
+        return true;
+    }
     ArenaMark mark = arena_mark(&worker->arena);
     Block block;
     open_block(&block, group, index, worker, &worker->arena);

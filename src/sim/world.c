@@ -1,5 +1,7 @@
 #include "sim/world.h"
 
+enum { WORKER_MEMORY = 96 << 10 };
+
 World *world_create(Pool *pool)
 {
     World *world = memory_zeroed(1, sizeof *world);
@@ -17,6 +19,10 @@ World *world_create(Pool *pool)
                       .pool = pool,
                       .workers = workers,
                       .loops = lane_loops() };
+    /* One large first chunk, kept open, spares each block a walk through small ones. */
+    for (int i = 0; i < pool_workers(pool); i++) {
+        arena_open(&workers[i].arena, WORKER_MEMORY);
+    }
     pthread_mutex_init(&world->firings.lock, NULL);
     return world;
 }

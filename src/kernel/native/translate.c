@@ -183,9 +183,16 @@ static void emit_results(Translation *work, const NativeStore *stores, size_t st
             *at = kept;
         }
     }
+    Location kept = work->values[masks[0]].at;
+    x86_keep_lanes(assembler, kept);
     for (size_t i = 0; i < store_count; i++) {
-        x86_copy(assembler, (Location){ IN_COLUMN, ir_place(work->ir, stores[i].input) },
-                 work->values[stores[i].value].at);
+        Location column = { IN_COLUMN, ir_place(work->ir, stores[i].input) },
+                 value = work->values[stores[i].value].at;
+        if (stores[i].is_masked) {
+            x86_store_others(assembler, column, value, kept);
+        } else {
+            x86_copy(assembler, column, value);
+        }
     }
 }
 

@@ -97,7 +97,7 @@ static void encode(Assembler *assembler, Opcode opcode, unsigned reg, unsigned f
         put(assembler, 0x62);
         put(assembler, high | (~reg & 16) | opcode.map);
         put(assembler, 0x84 | (~first & 15) << 3 | opcode.prefix);
-        put(assembler, 0x40 | (~first & 16) >> 1);
+        put(assembler, 0x40 | (~first & 16) >> 1 | assembler->write_mask);
     } else {
         put(assembler, 0xc4);
         put(assembler, high | opcode.map);
@@ -223,6 +223,27 @@ void x86_store_mask(Assembler *assembler, uint32_t buffer, Location mask)
     }
     PUT(assembler, 0x41, 0x09, 0xc0, 0x88); /* or r8d, eax; mov […], al */
     put_address(assembler, RAX, (Location){ IN_BUFFER, buffer });
+}
+
+void x86_keep_lanes(Assembler *assembler, Location mask)
+{
+    if (assembler->width == 8) {
+        encode(assembler, VECTOR_TO_MASK, K1, 0,
+               in_register(fetch(assembler, mask, spare_register(assembler, 0))));
+        PUT(assembler, 0xc5, 0xf9, 0x44, 0xc9); /* knotb k1, k1 */
+    }
+}
+
+void x86_store_others(Assembler *assembler, Location to, Location from, Location mask)
+{
+    if (assembler->width != 8) {
+        x86_compute(assembler, OP_SELECT, to, (Location[]){ mask, to, from });
+        return;
+    }
+    unsigned value = fetch(assembler, from, spare_register(assembler, 0));
+    assembler->write_mask = K1;
+    encode(assembler, STORE, value, 0, to);
+    assembler->write_mask = 0;
 }
 
 void x86_prefetch(Assembler *assembler, uint32_t column)

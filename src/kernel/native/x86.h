@@ -19,6 +19,7 @@ typedef struct {
     bool out_of_memory;
     int width; /* in lanes: 4 or 8 */
     size_t loop_start;
+    unsigned write_mask; /* the AVX-512 mask register of the next instruction; 0 for none */
     /* Constants that some operations need. */
     Location sign_bit, other_bits, all_bits, exact_limit;
 } Assembler;
@@ -41,4 +42,7 @@ void x86_compute(Assembler *assembler, Op op, Location target, const Location op
 void x86_copy(Assembler *assembler, Location to, Location from);
 /* Leaves each vector's bits in the first byte of its place in the buffer. */
 void x86_store_mask(Assembler *assembler, uint32_t buffer, Location mask);
+/* Stores to all lanes but those of a mask, which is named once before. */
+void x86_keep_lanes(Assembler *assembler, Location mask);
+void x86_store_others(Assembler *assembler, Location to, Location from, Location mask);
 void x86_prefetch(Assembler *assembler, uint32_t column);

@@ -6,9 +6,11 @@
 /* Smaller groups would not earn back the making of a program. */
 enum { FEWEST_SLOTS = 1024, STEPS_OF_REST = 30 };
 
-/* What became of a block in this step, in case it is run again. */
+/* How far the program has taken a block in this step. */
+enum { UNTRIED, FINISHED, HANDED_ON };
+
+/* What it hands on to the phases. */
 typedef struct {
-    bool has_run;
     LaneMask left;
     LaneMask counted;            /* those of them whose impulse on the floor is among... */
     double impulses[LANE_GROUP]; /* ...these partial sums */
@@ -21,13 +23,15 @@ struct Express {
     bool is_ready;
     uint64_t store_version;
     int resting_steps;
-    ARRAY(Outcome) outcomes;
+    ARRAY(uint8_t) progress;
+    ARRAY(Outcome) outcomes; /* only those of blocks that were handed on are set */
 };
 
 void express_destroy(Express *express)
 {
     if (express) {
         express_program_free(&express->program);
+        ARRAY_FREE(&express->progress);
         ARRAY_FREE(&express->outcomes);
         memory_free(express);
     }
@@ -37,12 +41,12 @@ void express_destroy(Express *express)
 static void review(Express *express)
 {
     size_t wasted = 0;
-    for (size_t i = 0; i < express->outcomes.count; i++) {
-        wasted += express->outcomes.items[i].left != 0;
+    for (size_t i = 0; i < express->progress.count; i++) {
+        wasted += express->progress.items[i] == HANDED_ON && express->outcomes.items[i].left != 0;
     }
     express->resting_steps =
-        3 * wasted > 2 * express->outcomes.count ? STEPS_OF_REST : express->resting_steps;
-    express->outcomes.count = 0;
+        3 * wasted > 2 * express->progress.count ? STEPS_OF_REST : express->resting_steps;
+    express->progress.count = 0;
 }
 
 /* A program is made only for a shape that has lasted from one step to the next. */
@@ -83,12 +87,12 @@ void express_prepare(Group *group)
     review(express);
     express->resting_steps -= express->resting_steps > 0;
     express->is_ready = has_program(express, group) && express->resting_steps == 0 &&
+                        ARRAY_RESERVE(&express->progress, store_blocks(store) + 1) &&
                         ARRAY_RESERVE(&express->outcomes, store_blocks(store));
     if (express->is_ready) {
         ExpressProgram *program = &express->program;
-        while (express->outcomes.count < store_blocks(store)) {
-            express->outcomes.items[express->outcomes.count++] = (Outcome){ 0 };
-        }
+        express->progress.count = store_blocks(store);
+        memset(express->progress.items, UNTRIED, express->progress.count);
         express->store_version = store->version;
         program->start = world_time(group->world);
         program->end = world_next_time(group->world);
@@ -116,47 +120,61 @@ static void sum_impulses(double impulses[BLOCK_LANES], LaneMask live, Outcome *o
     memcpy(outcome->impulses, sums, sizeof sums);
 }
 
-static bool run_program(const ExpressProgram *program, Block *block, Outcome *outcome)
+static uint8_t run_program(const ExpressProgram *program, Store *store, size_t index, void *scratch,
+                           Outcome *outcome)
 {
-    Store *store = &block->group->store;
-    Arena *arena = &block->worker->arena;
-    ArenaMark mark = arena_mark(arena);
-    void *scratch = arena_take(arena, native_scratch_size(program->native));
-    if (scratch) {
-        double *columns[FIELD_STORED_LIMIT + 1];
-        alignas(CACHE_LINE) double impulses[BLOCK_LANES];
-        LaneMask masks[NATIVE_MASKS];
-        for (size_t i = 0; i < program->columns.count; i++) {
-            columns[i] = store->columns.items[program->columns.items[i]].values + block->first;
-        }
-        columns[program->columns.count] = impulses;
-        native_run(program->native, columns, scratch, masks);
-        *outcome = (Outcome){ .has_run = true, .left = block->live & masks[EXPRESS_LEFT] };
-        if (program->floor) {
-            sum_impulses(impulses, block->live, outcome);
-        }
-        store->doomed[block->first / BLOCK_LANES] |=
-            block->live & masks[EXPRESS_KILLED] & ~outcome->left;
+    double *columns[FIELD_STORED_LIMIT + 1];
+    alignas(CACHE_LINE) double impulses[BLOCK_LANES];
+    LaneMask masks[NATIVE_MASKS];
+    for (size_t i = 0; i < program->columns.count; i++) {
+        columns[i] = store->columns.items[program->columns.items[i]].values + index * BLOCK_LANES;
     }
-    arena_release(arena, mark);
-    return scratch != NULL;
+    columns[program->columns.count] = impulses;
+    native_run(program->native, columns, scratch, masks);
+    if (!(masks[EXPRESS_LEFT] | masks[EXPRESS_KILLED]) && !program->floor) {
+        return FINISHED;
+    }
+    LaneMask live = store->live[index], left = live & masks[EXPRESS_LEFT];
+    store->doomed[index] |= live & masks[EXPRESS_KILLED] & ~left;
+    if (!left && !program->floor) {
+        return FINISHED;
+    }
+    *outcome = (Outcome){ .left = left };
+    if (program->floor) {
+        sum_impulses(impulses, live, outcome);
+    }
+    return HANDED_ON;
 }
 
-bool express_run(Block *block)
+bool express_finishes(Group *group, size_t index, Worker *worker)
 {
-    const Group *group = block->group;
     Express *express = group->express;
-    /* The newborn fly only a part of the step. */
-    if (!express || !express->is_ready || group->step.staged ||
-        block->first + BLOCK_LANES > size_min(group->step.newborn, group->step.slots)) {
+    /* The newborn fly only a part of the step. And an interpreted rule of another group may have
+     * changed the store since the step began. */
+    if (!express || !express->is_ready || express->store_version != group->store.version ||
+        (index + 1) * BLOCK_LANES > size_min(group->step.newborn, group->step.slots) ||
+        express->progress.items[index] != UNTRIED) {
         return false;
     }
-    Outcome *outcome = &express->outcomes.items[block->first / BLOCK_LANES];
-    /* An interpreted rule of another group may have changed the store since the step began. */
-    if (!outcome->has_run && (express->store_version != group->store.version ||
-                              !run_program(&express->program, block, outcome))) {
+    ArenaMark mark = arena_mark(&worker->arena);
+    void *scratch = arena_take(&worker->arena, native_scratch_size(express->program.native));
+    if (scratch) {
+        express->progress.items[index] = run_program(&express->program, &group->store, index,
+                                                     scratch, &express->outcomes.items[index]);
+    }
+    arena_release(&worker->arena, mark);
+    return express->progress.items[index] == FINISHED;
+}
+
+bool express_hand_on(Block *block)
+{
+    const Express *express = block->group->express;
+    size_t index = block->first / BLOCK_LANES;
+    if (!express || index >= express->progress.count ||
+        express->progress.items[index] != HANDED_ON) {
         return false;
     }
+    const Outcome *outcome = &express->outcomes.items[index];
     block->live &= outcome->left;
     block->is_partial = true;
     if (express->program.floor) {

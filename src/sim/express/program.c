@@ -378,12 +378,12 @@ static Native *write_step(Writer *writer)
     NativeStore stores[FIELD_STORED_LIMIT + 1];
     size_t count = 0;
     if (writer->program->floor) {
-        stores[count++] = (NativeStore){ writer->glide.impulse, impulses };
+        stores[count++] = (NativeStore){ writer->glide.impulse, impulses, false };
     }
     for (Field field = 0; field < group->store.columns.count; field++) {
         Node before = stored.fields[field], after = writer->now.fields[field];
         if (after != before) {
-            stores[count++] = (NativeStore){ ir_select(ir, writer->left, before, after), before };
+            stores[count++] = (NativeStore){ after, before, true };
         }
     }
     return writer->is_possible
