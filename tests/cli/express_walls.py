@@ -12,7 +12,7 @@ SCENE = """
     local corner, fence = is_3d and { -8, 1, 1 } or { -8, 1 }, { { 7, 2 }, { 7.5, -1 } }
     walls = {}
     for i = 0, 11 do
-      local floor = d.plane { normal = at(i % 2 * 0.05, 1), friction = i % 4 * 0.04, bounce = 0 }
+      local floor = d.plane { normal = at(i % 2 * 0.05, 1), friction = i // 2 % 3 * 0.04, bounce = 0 }
       local others = {
         d.sphere { center = at(9, 0), radius = 0.5 },
         d.box { min = at(-9, -1), max = corner, keep = "outside", velocity = at(0.3, 0) },

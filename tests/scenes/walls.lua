@@ -222,6 +222,28 @@ each_integrator("a belt drags, and a piston shoves along a rough floor", functio
   test.near("at its speed", shoved.vx, 1, 1e-9)
 end)
 
+each_integrator("a thin cage that is shaken keeps its own in and the rest out", function(integrator)
+  local cage = deflector.polyline {
+    points = { { -1, -1 }, { 1, -1 }, { 1, 1 }, { -1, 1 } },
+    closed = true,
+    velocity = { "20 cos(20t)", "10 sin(31t)" },
+    bounce = 0.4,
+    friction = 0.3,
+  }
+  local room = deflector.circle { radius = 6, keep = "inside", bounce = 0.9 }
+  local g =
+    mote.group { integrator = integrator, radius = 0, gravity = { 0, 10 }, deflectors = { cage, room } }
+  g:spawn(60, { speed = mote.uniform(0, 50), frame = 2 })
+  g:spawn(60, { position = { 0, -3 }, speed = mote.uniform(0, 50) })
+  for _ = 1, 300 do
+    mote.step()
+    local x, y = cage.points[1][1] + 1, cage.points[1][2] + 1
+    for p in g:each() do
+      test.equal("inside", math.max(math.abs(p.x - x), math.abs(p.y - y)) < 1, p.frame == 2)
+    end
+  end
+end)
+
 test.case("a wall placed by a formula hits with its speed", function()
   local start = mote.time
   local function rising(t) return 2 * (t - start) end

@@ -185,11 +185,12 @@ SPECIALIZED WideMask slide_lanes(const Slide *job, size_t lane, WideMask mask, b
         stuck = (squared == 0) & (dot(pull, pull, is_3d) <= limit * limit);
         span = wide_select(stuck, wide_all(0), dt);
         gap = wide_select(stuck, wide_all(0), gap);
+        /* A slide that starts or stops in this step is left to the scalar tier. */
+        Wide ahead = squared + dot(pull, velocity, is_3d) * dt, braked = limit * dt;
+        mask &= stuck | (ahead * wide_abs(ahead) > braked * braked * squared);
         if (wide_any(mask & ~stuck)) {
             pull = add_scaled(pull, velocity,
                               wide_select(stuck, wide_all(0), -limit / wide_sqrt(squared)));
-            /* A slide that starts or stops in this step is left to the scalar tier. */
-            mask &= stuck | (dot(add_scaled(velocity, pull, dt), velocity, is_3d) > 0);
         }
     }
     WideVec mean = add_scaled(velocity, pull, span * (input->style == FLIGHT_STAGGERED ? 1 : 0.5));

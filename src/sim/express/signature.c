@@ -53,6 +53,8 @@ static void mix_surfaces(Signature *signature, const Group *group)
         signature->is_possible &= surface->kind != SURFACE_TRACK;
         mix(signature, (uintptr_t)surface);
         mix(signature, surface->kind << 1 | surface->touches_centers);
+        mix(signature, (surface->normal.x == 0) << 2 | (surface->normal.y == 0) << 1 |
+                           (surface->normal.z == 0));
     }
 }
 

@@ -42,11 +42,30 @@ static void mirror_vector(const Drift *drift, const Vec3 *source, Node out[3])
     }
 }
 
+/* Most planes lie along the axes. The parts that are 0 belong to the signature, and cost nothing.
+ */
+static void mirror_normal(const Drift *drift, const Surface *plane, Node out[3])
+{
+    for (int axis = 0; axis < dimensions_of(drift); axis++) {
+        out[axis] =
+            plane->normal.axis[axis] == 0 ? IR_ZERO : mirror(drift, &plane->normal.axis[axis]);
+    }
+}
+
+static Node add_product(Ir *ir, Node sum, Node a, Node b)
+{
+    if (a == IR_ZERO || b == IR_ZERO) {
+        return sum;
+    }
+    Node product = ir_op2(ir, OP_MUL, a, b);
+    return sum == IR_ZERO ? product : ir_op2(ir, OP_ADD, sum, product);
+}
+
 static Node dot(const Drift *drift, const Node a[3], const Node b[3])
 {
-    Node sum = op(drift, OP_MUL, a[0], b[0]);
-    for (int axis = 1; axis < dimensions_of(drift); axis++) {
-        sum = op(drift, OP_ADD, sum, op(drift, OP_MUL, a[axis], b[axis]));
+    Node sum = IR_ZERO;
+    for (int axis = 0; axis < dimensions_of(drift); axis++) {
+        sum = add_product(drift->ir, sum, a[axis], b[axis]);
     }
     return sum;
 }
@@ -64,7 +83,7 @@ static void add_scaled(const Drift *drift, const Node a[3], const Node b[3], Nod
                        Node out[3])
 {
     for (int axis = 0; axis < dimensions_of(drift); axis++) {
-        out[axis] = op(drift, OP_ADD, a[axis], op(drift, OP_MUL, b[axis], factor));
+        out[axis] = add_product(drift->ir, a[axis], b[axis], factor);
     }
 }
 
@@ -81,7 +100,7 @@ static Node tolerance(const Drift *drift, Node size)
 static Node height_above(const Drift *drift, const Surface *plane)
 {
     Node normal[3] = { 0 };
-    mirror_vector(drift, &plane->normal, normal);
+    mirror_normal(drift, plane, normal);
     return op(drift, OP_SUB, dot(drift, drift->position, normal), mirror(drift, &plane->offset));
 }
 
@@ -114,27 +133,32 @@ static Node is_near(const Drift *drift, const Surface *surface, Node reach)
     return op(drift, OP_LESS_EQUAL, dot(drift, away, away), op(drift, OP_MUL, reach, reach));
 }
 
-/* Adds it to the pull. Gives the lanes whose slide neither starts nor stops. */
-static Node add_friction(const Drift *drift, Node limit, const Node velocity[3], Node pull[3],
-                         Glide *glide)
+/* Of the lanes that lie on a rough floor, only those that are stuck are taken: the others would
+ * cost them all a root and a division. Gives the lanes that the phases too step as vectors. */
+static Node grip(const Drift *drift, Node limit, const Node velocity[3], const Node pull[3],
+                 Glide *glide)
 {
-    Node squared = dot(drift, velocity, velocity), last[3] = { 0 };
-    glide->stuck =
-        ir_and(drift->ir, op(drift, OP_EQUAL, squared, IR_ZERO),
-               op(drift, OP_LESS_EQUAL, dot(drift, pull, pull), op(drift, OP_MUL, limit, limit)));
-    Node speed = ir_op1(drift->ir, OP_SQRT, squared);
-    Node brake =
-        ir_select(drift->ir, glide->stuck, IR_ZERO, op(drift, OP_DIV, minus(drift, limit), speed));
-    add_scaled(drift, pull, velocity, brake, pull);
-    add_scaled(drift, velocity, pull, drift->dt, last);
-    return ir_or(drift->ir, glide->stuck, op(drift, OP_LESS, IR_ZERO, dot(drift, last, velocity)));
+    Ir *ir = drift->ir;
+    Node squared = dot(drift, velocity, velocity), lies = glide->sliding;
+    Node holds = op(drift, OP_LESS_EQUAL, dot(drift, pull, pull), op(drift, OP_MUL, limit, limit));
+    glide->sliding = glide->stuck =
+        ir_and(ir, lies, ir_and(ir, op(drift, OP_EQUAL, squared, IR_ZERO), holds));
+    memcpy(glide->position, drift->position, sizeof glide->position);
+    memcpy(glide->velocity, velocity, sizeof glide->velocity);
+
+    Node ahead =
+        op(drift, OP_ADD, squared, op(drift, OP_MUL, dot(drift, pull, velocity), drift->dt));
+    Node braked = op(drift, OP_MUL, limit, drift->dt);
+    Node goes_on = op(drift, OP_LESS, op(drift, OP_MUL, op(drift, OP_MUL, braked, braked), squared),
+                      op(drift, OP_MUL, ahead, ir_op1(ir, OP_ABS, ahead)));
+    return ir_or(ir, glide->stuck, ir_and(ir, lies, goes_on));
 }
 
 static void slide(const Drift *drift, const Surface *plane, Node alone, Glide *glide)
 {
     Ir *ir = drift->ir;
     Node *normal = glide->normal, velocity[3] = { 0 }, pull[3] = { 0 }, mean[3] = { 0 };
-    mirror_vector(drift, &plane->normal, normal);
+    mirror_normal(drift, plane, normal);
     Node radius = plane->touches_centers ? IR_ZERO : drift->radius;
     Node gap = op(drift, OP_SUB, height_above(drift, plane), radius);
     Node outward = dot(drift, drift->velocity, normal);
@@ -150,21 +174,19 @@ static void slide(const Drift *drift, const Surface *plane, Node alone, Glide *g
 
     add_scaled(drift, drift->velocity, normal, minus(drift, outward), velocity);
     add_scaled(drift, drift->acceleration, normal, push, pull);
+    Node presses = glide->sliding;
     if (plane->friction > 0) {
-        Node limit = op(drift, OP_MUL, mirror(drift, &plane->friction), push);
-        glide->sliding =
-            ir_and(ir, glide->sliding, add_friction(drift, limit, velocity, pull, glide));
-        glide->stuck = ir_and(ir, glide->stuck, glide->sliding);
+        presses = grip(drift, op(drift, OP_MUL, mirror(drift, &plane->friction), push), velocity,
+                       pull, glide);
+    } else {
+        Node span = op(drift, OP_MUL, drift->dt, ir_constant(ir, drift->is_staggered ? 1 : 0.5));
+        add_scaled(drift, velocity, pull, span, mean);
+        add_scaled(drift, drift->position, normal, minus(drift, gap), glide->position);
+        add_scaled(drift, glide->position, mean, drift->dt, glide->position);
+        add_scaled(drift, velocity, pull, drift->dt, glide->velocity);
     }
-    Node span = ir_select(ir, glide->stuck, IR_ZERO, drift->dt);
-    add_scaled(drift, velocity, pull,
-               op(drift, OP_MUL, span, ir_constant(ir, drift->is_staggered ? 1 : 0.5)), mean);
-    add_scaled(drift, drift->position, normal,
-               minus(drift, ir_select(ir, glide->stuck, IR_ZERO, gap)), glide->position);
-    add_scaled(drift, glide->position, mean, span, glide->position);
-    add_scaled(drift, velocity, pull, span, glide->velocity);
-    glide->impulse = ir_and(ir, glide->sliding,
-                            op(drift, OP_MUL, op(drift, OP_MUL, drift->mass, push), drift->dt));
+    glide->impulse =
+        ir_and(ir, presses, op(drift, OP_MUL, op(drift, OP_MUL, drift->mass, push), drift->dt));
 }
 
 Node express_walls(const Drift *drift, Glide *glide)
@@ -200,7 +222,7 @@ void express_restrain(Ir *ir, const Glide *glide, int dimensions, Node change[3]
 {
     Node part = IR_ZERO;
     for (int axis = 0; axis < dimensions; axis++) {
-        part = ir_op2(ir, OP_ADD, ir_op2(ir, OP_MUL, glide->normal[axis], change[axis]), part);
+        part = add_product(ir, part, glide->normal[axis], change[axis]);
     }
     for (int axis = 0; axis < dimensions; axis++) {
         Node along =
