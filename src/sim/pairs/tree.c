@@ -57,8 +57,11 @@ static void walk_sources(Walk *walk, const TreeNode *target)
             stack[height++] = node->children + 1;
             stack[height++] = node->children;
         } else if (node->count <= TREE_LEAF_POINTS) {
-            memcpy(walk->list + listed, tree->sources + node->first,
-                   TREE_LEAF_POINTS * sizeof(TreeSource));
+            /* All of a leaf's room, since a loop of fixed length has no branch to miss. */
+#pragma GCC unroll 8
+            for (size_t i = 0; i < TREE_LEAF_POINTS; i++) {
+                walk->list[listed + i] = tree->sources[node->first + i];
+            }
             listed += node->count;
         } else {
             add_sources(walk, tree->sources + node->first, node->count);
@@ -86,6 +89,16 @@ static bool is_stacked(const Tree *tree, const TreeNode *node, size_t index)
     return false;
 }
 
+static inline __attribute__((always_inline)) void prefetch_results(const TreeSum *sum, size_t slot)
+{
+    for (int axis = 0; axis < 3 && sum->sum[axis]; axis++) {
+        __builtin_prefetch(sum->sum[axis] + slot, 1, 2);
+    }
+    if (sum->stiffness) {
+        __builtin_prefetch(sum->stiffness + slot, 1, 2);
+    }
+}
+
 static void sum_batch(Walk *walk, const TreeNode *node, size_t first, size_t count)
 {
     const TreeSum *sum = walk->job->sum;
@@ -93,13 +106,18 @@ static void sum_batch(Walk *walk, const TreeNode *node, size_t first, size_t cou
     TreeBatch *batch = &walk->batch;
     batch->count = count;
     for (size_t lane = 0; lane < round_up(count, LANE_GROUP); lane++) {
-        const TreePoint *point = &tree->points[first + size_min(lane, count - 1)];
+        size_t index = first + size_min(lane, count - 1);
+        const TreePoint *point = &tree->points[index];
         for (int axis = 0; axis < 3; axis++) {
             batch->position[axis][lane] = point->position.axis[axis];
             batch->sum[axis][lane] = 0;
         }
-        batch->share[lane] = sum->excitement ? 1 + sum->excitement[point->slot] : 1;
+        batch->share[lane] = tree->sources ? 1 + tree->sources[index].excitement : 1;
         batch->stiffness[lane] = 0;
+    }
+    /* The slots lie scattered, so they are fetched while the tree is walked. */
+    for (size_t lane = 0; lane < count; lane++) {
+        prefetch_results(sum, tree->points[first + lane].slot);
     }
     walk_sources(walk, node);
     for (size_t lane = 0; lane < count; lane++) {

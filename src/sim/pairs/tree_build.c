@@ -79,16 +79,12 @@ static TreeSource source_of(const TreeSum *sum, const TreePoint *point)
 
 static void weigh(const Tree *tree, TreeNode *node)
 {
-    if (!tree->sources) {
-        return;
-    }
     node->weight = node->excitement = (TreeSource){ 0 };
     for (size_t i = 0; node->children && i < 2; i++) {
         const TreeNode *child = &tree->nodes[node->children + i];
         absorb(node, &child->weight, &child->excitement);
     }
     for (size_t i = node->first; !node->children && i < node->first + node->count; i++) {
-        tree->sources[i] = source_of(tree->sum, &tree->points[i]);
         absorb(node, &tree->sources[i], &tree->sources[i]);
     }
     double excitement = node->excitement.excitement, size = 0;
@@ -106,13 +102,33 @@ static void weigh(const Tree *tree, TreeNode *node)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): TREE_MAX_DEPTH bounds it. */
-static void grow(Tree *tree, TreeNode *node, int depth)
+static void split_all(Tree *tree, TreeNode *node, int depth)
 {
     split(tree, node, depth);
     for (size_t i = 0; node->children && i < 2; i++) {
-        grow(tree, &tree->nodes[node->children + i], depth + 1);
+        split_all(tree, &tree->nodes[node->children + i], depth + 1);
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): TREE_MAX_DEPTH bounds it. */
+static void weigh_all(const Tree *tree, TreeNode *node)
+{
+    for (size_t i = 0; node->children && i < 2; i++) {
+        weigh_all(tree, &tree->nodes[node->children + i]);
     }
     weigh(tree, node);
+}
+
+/* The sources are fetched in a loop of their own, in which many cache misses can overlap. */
+static void weigh_branch(const Tree *tree, TreeNode *node)
+{
+    if (!tree->sources) {
+        return;
+    }
+    for (size_t i = node->first; i < node->first + node->count; i++) {
+        tree->sources[i] = source_of(tree->sum, &tree->points[i]);
+    }
+    weigh_all(tree, node);
 }
 
 typedef struct {
@@ -131,7 +147,11 @@ static void grow_level(void *context, size_t index, int worker)
     (void)worker;
     const Level *level = context;
     TreeNode *node = level->nodes[index];
-    (is_branch(node, level->depth) ? grow : split)(level->tree, node, level->depth);
+    bool is_whole = is_branch(node, level->depth);
+    (is_whole ? split_all : split)(level->tree, node, level->depth);
+    if (is_whole || !node->children) {
+        weigh_branch(level->tree, node);
+    }
 }
 
 static void grow_all(Tree *tree, Pool *pool)
@@ -150,7 +170,7 @@ static void grow_all(Tree *tree, Pool *pool)
             }
         }
     }
-    while (unweighed_count > 0) {
+    while (tree->sources && unweighed_count > 0) {
         weigh(tree, unweighed[--unweighed_count]);
     }
 }
@@ -179,7 +199,7 @@ bool tree_build(Tree *tree, const TreeSum *sum, const Bodies *bodies, bool split
         grow_all(tree, world->pool);
     } else {
         enclose(tree, tree->nodes);
-        weigh(tree, tree->nodes);
+        weigh_branch(tree, tree->nodes);
     }
     return true;
 }
