@@ -109,6 +109,7 @@ static void run_now(Writer *writer, const Rule *rule, Node results[RULE_MAX_RESU
 
 static void accelerate(Writer *writer, Node acceleration[3])
 {
+    int dimensions = writer->is_3d ? 3 : 2;
     const Group *group = writer->group;
     Node force[3] = { IR_ZERO, IR_ZERO, IR_ZERO };
     for (int axis = 0; axis < 3; axis++) {
@@ -119,11 +120,11 @@ static void accelerate(Writer *writer, Node acceleration[3])
         Node results[RULE_MAX_RESULTS] = { 0 },
              *sum = group->forces.items[i].is_acceleration ? acceleration : force;
         run_now(writer, group->forces.items[i].rule, results);
-        for (int axis = 0; axis < dimensions_of(writer); axis++) {
+        for (int axis = 0; axis < dimensions; axis++) {
             sum[axis] = add(writer, sum[axis], results[axis]);
         }
     }
-    for (int axis = 0; axis < dimensions_of(writer); axis++) {
+    for (int axis = 0; axis < dimensions; axis++) {
         bool unchanged = force[axis] == IR_ZERO || store_all_are(&group->store, FIELD_MASS, 1);
         Node share = unchanged ? force[axis]
                                : op(writer, OP_DIV, force[axis], writer->now.fields[FIELD_MASS]);
@@ -204,10 +205,11 @@ static void kick(Writer *writer, const Node from[3], const Node to[3], double sh
 
 static void integrate_rk4(Writer *writer, const Node first[3])
 {
+    int dimensions = writer->is_3d ? 3 : 2;
     Node latest[3] = { first[0], first[1], first[2] }, sum[3] = { 0 }, *fields = writer->now.fields;
     for (int stage = 0; stage < 3; stage++) {
         Node span = scaled(writer, writer->dt, stage < 2 ? 0.5 : 1);
-        for (int axis = 0; axis < dimensions_of(writer); axis++) {
+        for (int axis = 0; axis < dimensions; axis++) {
             fields[position_field(axis)] =
                 moved(writer, position_field(axis), fields[velocity_field(axis)], span);
             fields[velocity_field(axis)] = moved(writer, velocity_field(axis), latest[axis], span);
@@ -216,7 +218,7 @@ static void integrate_rk4(Writer *writer, const Node first[3])
         writer->now.time = stage < 2 ? midway(writer) : writer->end;
         accelerate(writer, latest);
     }
-    for (int axis = 0; axis < dimensions_of(writer); axis++) {
+    for (int axis = 0; axis < dimensions; axis++) {
         sum[axis] = op(writer, OP_DIV, sum[axis], ir_constant(writer->ir, 3));
     }
     drift(writer, sum, false);
