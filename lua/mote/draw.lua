@@ -79,7 +79,15 @@ local function text_of(value, label)
   return (text:gsub("\t", "    "):gsub("[\0-\9\11-\31]", ""))
 end
 
-local vector, vectors = check.vector, check.list_of(check.vector)
+---@param value any
+---@param label string
+---@return number[]
+local function vector(value, label)
+  local is_particle = type(value) == "userdata"
+  return check.vector(is_particle and { value.x, value.y, value.z } or value, label)
+end
+
+local vectors = check.list_of(vector)
 local read_line = reader("line", { from = vector, to = vector }, { "from", "to" })
 local read_arrow = reader("arrow", { from = vector, to = vector }, { "from", "to" })
 local read_polyline = reader("polyline", { points = vectors, closed = check.boolean }, { "points" })

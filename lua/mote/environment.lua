@@ -10,6 +10,7 @@ local environment = {}
 
 local globals = library.globals()
 environment.globals = globals
+rawset(string, locals.KEY, locals.receive)
 
 ---Globals that have been assigned, if only to nil.
 ---@type table<any, boolean>
@@ -21,7 +22,6 @@ setmetatable(
   globals,
   core.trust_metatable {
     __index = function(_, name)
-      if name == locals.KEY then return locals.receive end
       if WITHHELD[name] and not assigned[name] then
         errors.raise('"%s" is not available to scenes (see --trust)', name)
       end
@@ -55,6 +55,9 @@ local function load_file(path, prepare)
   source = encoding.to_utf8(source):gsub("^#[^\n]*", "")
   local chunk, mistake = load(prepare and prepare(source) or source, "@" .. path, "t", globals)
   if chunk then return chunk end
+  if mistake and mistake:find "C stack overflow" then
+    return nil, path .. ": the code is nested too deeply"
+  end
   -- Lua shortens a long path, which an editor could then not open.
   local place = mistake and mistake:match "^.-(:%d+: .*)"
   return nil, path .. (place or ": " .. tostring(mistake)) .. lookalike.explain(source, mistake)
@@ -63,8 +66,14 @@ end
 ---@param name string
 ---@return function
 local function find_module(name)
+  if name:find "^[./]" or name:find "%.%." then
+    errors.raise('require: "%s" is a path; name a module below the scene\'s folder, as in "parts.law"', name)
+  end
   local base = folder .. name:gsub("%.", "/")
   for _, path in ipairs { base .. ".lua", base .. "/init.lua" } do
+    if not core.use_file(path) then
+      errors.raise("require: %s is not below the scene's folder (see --trust)", errors.show(path))
+    end
     local chunk, why, is_missing = load_file(path)
     if chunk then return chunk end
     if not is_missing then error(why, 0) end

@@ -63,6 +63,7 @@ static bool fire(lua_State *L, const Firing *firing)
         uint64_t pauses = scene->controls.pauses;
         lua_pushlightuserdata(L, handle_make(firing->group, firing->hit.id));
         firings_push_hit(L, &firing->hit);
+        scene->acting = event->name;
         lua_call(L, 2, 1);
         kills = lua_toboolean(L, -1);
         scene->epoch++;
@@ -167,6 +168,18 @@ static int dispatch(lua_State *L)
     return 0;
 }
 
+/* A built-in action runs no line of the user's, so its error would name only the file. */
+static void name_acting_event(const Scene *scene, Error *error)
+{
+    const char *path = scene->options.path;
+    size_t length = strlen(path);
+    Error plain = *error;
+    if (scene->acting && strncmp(plain.message, path, length) == 0 &&
+        strncmp(plain.message + length, ": ", 2) == 0) {
+        fail(error, "%s: event \"%s\"%s", path, scene->acting, plain.message + length);
+    }
+}
+
 bool firings_dispatch(Scene *scene, Error *error)
 {
     World *world = scene->world;
@@ -176,9 +189,13 @@ bool firings_dispatch(Scene *scene, Error *error)
     }
     firings_sort(world);
     scene->dispatching = true;
+    scene->acting = NULL;
     bool dispatched = world->firings.out_of_memory
                           ? fail_memory(error)
                           : !has_events || script_protect(scene, dispatch, NULL, error);
+    if (!dispatched) {
+        name_acting_event(scene, error);
+    }
     scene->dispatching = world->firings.out_of_memory = false;
     world->firings.list.count = 0;
     return dispatched;

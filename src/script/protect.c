@@ -114,6 +114,9 @@ static int locate_error(lua_State *L)
         script_push_place(L);
         lua_pushfstring(L, "%s: %s", lua_tostring(L, -1), is_ours ? rest : message);
     }
+    if (strstr(message, "stack overflow") && !strstr(message, "recursion?")) {
+        lua_pushfstring(L, "%s (an endless recursion?)", lua_tostring(L, -1));
+    }
     add_callers(L);
     return 1;
 }

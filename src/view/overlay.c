@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "view/thumbnail.h"
 
+#include <stdio.h>
 #include <string.h>
 
 typedef struct {
@@ -83,6 +84,10 @@ static Font *font_for(Overlay *overlay, TextStyle style)
         }
     }
     Typeface typeface = { style, font_open_face(style.face, style.size * overlay->density) };
+    if (!typeface.font && overlay->typefaces.count == 0) {
+        fputs("mote: warning: no font was found, so no text is shown (MOTE_FONT can name one)\n",
+              stderr);
+    }
     if (!ARRAY_PUSH(&overlay->typefaces, typeface)) {
         font_close(typeface.font);
         return NULL;

@@ -115,6 +115,11 @@ class Draw(DrawingCase):
     def hook(self, body: str, before="", **options):
         return self.draw(f'{before}\nmote.on("draw", function() local d = mote.draw; {body} end)', **options)
 
+    def test_a_particle_is_a_point(self):
+        before = "local p = mote.particle { position = { 10, 20 }, radius = 0 }"
+        picture = self.hook("d.rect { min = p, max = { 30, 50 }, fill = true }", before)
+        self.assertBounds(picture, (10, 20, 30, 50))
+
     def test_figures_have_their_areas(self):
         for body, area in {
             "d.line { from = { 20, 20 }, to = { 100, 80 }, width = 4 }": 400 + 4 * math.pi,

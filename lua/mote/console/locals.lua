@@ -4,7 +4,8 @@
 -- name that may be a local. Those that are have it as their upvalue, which a later chunk can share.
 local locals = {}
 
----The global through which a chunk hands them over. No script can name it by accident.
+---The method of strings through which a chunk hands them over. A scene can change its globals'
+---metatable, but not that of strings.
 locals.KEY = "top-level locals"
 
 local MOST_RETURNS = 200
@@ -53,7 +54,7 @@ function locals.expose(source)
     entries[i] = ("%s = function() return %s end"):format(each, each)
   end
   if not entries[1] then return source end
-  local handover = (";_ENV[%q] { %s };"):format(locals.KEY, table.concat(entries, ", "))
+  local handover = (';("")[%q] { %s };'):format(locals.KEY, table.concat(entries, ", "))
   local exposed = source .. "\n" .. handover
   if load(exposed, "", "t") then return exposed end
   if not load(source, "", "t") then return source end

@@ -15,6 +15,20 @@ local ARRAY = {}
 local Json = {}
 Json.__index = Json
 
+---@param before string the text up to the byte that the parser refused
+---@param rest string
+---@return string
+local function diagnose(before, rest)
+  if #before >= 1000 and before:find "[%[{]%s*[%[{]%s*$" then return "the JSON is nested too deeply" end
+  local why = (before:find ",%s*[%]}]$" or before:find ",%s*$" and rest:find "^[%]}]")
+      and "a comma after the last entry"
+    or rest:find "^/[/*]" and "a comment"
+    or rest:find "^```" and "a Markdown fence"
+    or (rest:find "^NaN" or rest:find "^%-?Infinity") and "a number that is not finite"
+  if why then return "this is not valid JSON: " .. why end
+  return rest:find "^%s*$" and "the JSON ends too soon" or "this is not valid JSON"
+end
+
 ---@param text string
 ---@param file string
 ---@return Json
@@ -23,9 +37,7 @@ function json.parse(text, file)
   if bad_byte then
     local before = text:sub(1, bad_byte - 1)
     local line, column = select(2, before:gsub("\n", "")) + 1, (utf8.len(before:match "[^\n]*$") or 0) + 1
-    local problem = text:find("^%s*$", bad_byte) and "the JSON ends too soon" or "this is not valid JSON"
-    if before:find "[%[{]%s*[%[{]%s*$" and #before >= 1000 then problem = "the JSON is nested too deeply" end
-    error(("%s:%d:%d: %s"):format(file, line, column, problem), 0)
+    error(("%s:%d:%d: %s"):format(file, line, column, diagnose(before, text:sub(bad_byte))), 0)
   end
   return setmetatable({ value = value, path = "" }, Json)
 end

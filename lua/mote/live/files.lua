@@ -49,7 +49,7 @@ end
 function files.restore(file) core.request("restore", check_path(file, "restore")) end
 
 ---Saves the picture, without the window's interface.
----@param file string ends in .png
+---@param file string ends in .png; it replaces only another PNG
 function files.screenshot(file) core.request("screenshot", check_path(file, "screenshot", ".png")) end
 
 ---Writes the present state as Lua: a scene, or for one group a module for `g:load(require "name")`.

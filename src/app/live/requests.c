@@ -1,5 +1,6 @@
 /* What scripts ask of the session, and the same things asked by keys and buttons. */
 #include "app/live/inside.h"
+#include "base/file.h"
 
 /* Scripts that ask for something each time they are loaded or stepped must still come to rest. */
 enum { MOST_REQUESTS = 10000 };
@@ -7,6 +8,10 @@ enum { MOST_REQUESTS = 10000 };
 static bool write_file(Session *session, const Request *request, Error *error)
 {
     Error cause;
+    if (request->kind == REQUEST_SCREENSHOT && file_is_foreign(request->path, "\x89PNG")) {
+        return fail(error, "%s: %s: is not a PNG, so it will not be replaced", request->place,
+                    request->path);
+    }
     bool is_written = request->kind == REQUEST_SAVE ? keep_snapshot(session, request->path, &cause)
                       : request->kind == REQUEST_SCREENSHOT
                           ? keep_screenshot(session, request->path, &cause)

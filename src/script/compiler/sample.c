@@ -6,10 +6,35 @@ enum { LONGEST_INDEX_CHAIN = 16 };
 
 static const char TRUSTED = 0;
 
+/* The mark is kept out of the metatable, where a scene could find it or change the methods. */
 void sample_trust_metatable(lua_State *L)
 {
-    lua_pushboolean(L, true);
-    lua_rawsetp(L, -2, &TRUSTED);
+    static const char *const methods[] = { "__index", "__len" };
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &TRUSTED) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_newtable(L);
+        lua_pushvalue(L, -1);
+        lua_rawsetp(L, LUA_REGISTRYINDEX, &TRUSTED);
+    }
+    for (size_t i = 0; i < sizeof methods / sizeof *methods; i++) {
+        if (lua_getfield(L, -2, methods[i]) == LUA_TFUNCTION) {
+            lua_pushboolean(L, true);
+            lua_rawset(L, -3);
+        } else {
+            lua_pop(L, 1);
+        }
+    }
+    lua_pop(L, 1);
+}
+
+/* Of the method at the top of the stack. */
+static bool is_trusted(lua_State *L)
+{
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &TRUSTED);
+    lua_pushvalue(L, -2);
+    bool is_listed = lua_rawget(L, -2) != LUA_TNIL;
+    lua_pop(L, 2);
+    return is_listed;
 }
 
 static Found classify(lua_State *L, double *number)
@@ -46,9 +71,7 @@ static int push_metamethod(lua_State *L, int value, const char *name)
  * stands for any value that is yet to be classified. */
 static Found call_metamethod(lua_State *L, int holder, bool *follows_world)
 {
-    bool trusted = lua_rawgetp(L, -2, &TRUSTED) != LUA_TNIL;
-    lua_pop(L, 1);
-    if (!trusted) {
+    if (!is_trusted(L)) {
         return FOUND_METAMETHOD;
     }
     *follows_world = true;
