@@ -10,7 +10,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define TICK_SECONDS 0.05
+#define SHORTEST_TICK 0.001
+#define LONGEST_TICK 0.05
 #define LEAST_GRACE 5.0 /* seconds that a call into C may still take once its time is up */
 
 /* Our own Lua gets this many instructions to return to the user's, so its tables stay whole. */
@@ -24,8 +25,8 @@ static struct {
     double limit;
     int depth, spared;
     lua_State *_Atomic running; /* the coroutine; NULL outside a call */
-    _Atomic double deadline;
-    _Atomic uint64_t calls; /* rises with each outermost one */
+    _Atomic double remaining;   /* seconds */
+    _Atomic uint64_t calls;     /* rises with each outermost one */
     _Atomic uint64_t doomed_call;
     atomic_bool interruptible, interrupted, is_poll_due;
     bool (*_Atomic poll)(void *context);
@@ -75,20 +76,36 @@ static _Noreturn void give_up(void)
     _exit(1);
 }
 
-/* An interrupt gives a call one more tick, so that a healthy step is not cut in half. */
+/* The main thread's own time, where the system has it. A busy machine, Ctrl+Z, or a reader that is
+ * slow to take the output, then costs a script nothing. */
+static double seconds_used(void)
+{
+    clockid_t clock = CLOCK_MONOTONIC;
+#if defined(_POSIX_THREAD_CPUTIME) && _POSIX_THREAD_CPUTIME >= 0
+    pthread_getcpuclockid(guard.main, &clock);
+#endif
+    struct timespec now = { 0 };
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* Each tick is charged to the call that is running at its end, so calls need not read a clock. An
+ * interrupt gives a call one more tick, so that a healthy step is not cut in half. */
 static void *watch(void *unused)
 {
     uint64_t seen = 0;
-    double doomed_at = 0;
+    double tick = clamp(guard.limit / 10, SHORTEST_TICK, LONGEST_TICK), used = seconds_used();
     pthread_mutex_lock(&guard.lock);
     while (guard.is_watching) {
-        struct timespec until = clock_deadline(TICK_SECONDS);
+        struct timespec until = clock_deadline(tick);
         pthread_cond_timedwait(&guard.wake, &guard.lock, &until);
         uint64_t call = guard.calls;
-        double now = clock_seconds();
-        if (guard.running && (now > guard.deadline || call == seen)) {
-            doomed_at = guard.doomed_call == call ? doomed_at : now;
-            if (now > guard.deadline && now - doomed_at > fmax(LEAST_GRACE, guard.limit)) {
+        double before = guard.remaining, spent = seconds_used() - used;
+        double remaining = before - fmin(spent, 2 * tick);
+        used += spent;
+        if (guard.running && atomic_compare_exchange_strong(&guard.remaining, &before, remaining) &&
+            (remaining < 0 || call == seen)) {
+            if (remaining < -fmax(LEAST_GRACE, guard.limit)) {
                 give_up();
             }
             guard.doomed_call = call;
@@ -165,7 +182,7 @@ bool guard_is_interrupted(void)
 
 static void begin_call(lua_State *L, double seconds)
 {
-    guard.deadline = clock_seconds() + seconds;
+    guard.remaining = seconds;
     guard.calls++;
     guard.spared = 0;
     guard.running = L;
@@ -187,7 +204,7 @@ void guard_leave(void)
 
 GuardedCall guard_suspend(void)
 {
-    GuardedCall call = { guard.depth, guard.deadline - clock_seconds(), guard.running };
+    GuardedCall call = { guard.depth, guard.remaining, guard.running };
     guard.running = NULL;
     guard.depth = 0;
     return call;

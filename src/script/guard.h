@@ -21,7 +21,7 @@ void guard_forbid_interrupt(void);
 bool guard_interrupt(void);
 bool guard_is_interrupted(void);
 
-/* Around each call into a scene. They nest, and the outermost sets the deadline. */
+/* Around each call into a scene. They nest, and the outermost sets the time. */
 void guard_enter(Scene *scene);
 void guard_leave(void);
 

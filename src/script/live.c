@@ -2,6 +2,7 @@
 
 #include "script/bindings.h"
 #include "script/convert.h"
+#include "script/guard.h"
 #include "sim/state/origin.h"
 
 static const char *const OCCASIONS[] = { "start", "reset", "reload", "rewind", "snapshot" };
@@ -32,12 +33,15 @@ static int put_question(lua_State *L)
     return 0;
 }
 
-/* A scene that has used up its memory must still be able to hand its state over. */
+/* This is our own Lua, and the scene's limits must not keep it from handing a large state over. */
 static bool ask(Scene *scene, Question *question, Error *error)
 {
     size_t limit = scene->options.memory_limit;
     scene->options.memory_limit = SIZE_MAX;
+    GuardedCall caller = guard_suspend();
+    guard_resume((GuardedCall){ .depth = 1, .remaining = INFINITY, .thread = scene->L });
     bool answered = script_protect(scene, put_question, question, error);
+    guard_resume(caller);
     scene->options.memory_limit = limit;
     return answered;
 }
@@ -196,7 +200,10 @@ static int request(lua_State *L)
     snprintf(wish.place, sizeof wish.place, "%s", lua_tostring(L, -1));
     Error error;
     scene_of(L)->epoch++;
-    if (!host->request(host->context, &wish, &error)) {
+    GuardedCall caller = guard_suspend();
+    bool is_taken = host->request(host->context, &wish, &error);
+    guard_resume(caller);
+    if (!is_taken) {
         script_raise(L, &error);
     }
     return 0;

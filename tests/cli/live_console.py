@@ -1,6 +1,7 @@
 """The console, through a pipe and a terminal, and the limits on scripts."""
 
 import signal
+import time
 
 from support.live import LiveCase
 
@@ -100,6 +101,7 @@ class Limits(LiveCase):
         spin = "function() while true do end end"
         loops = [
             "while true do end",
+            "while true do pcall(mote.step, 0) end",
             f"while true do pcall({spin}) end",
             f"while true do xpcall({spin}, {spin}) end",
             f"while true do coroutine.resume(coroutine.create({spin})) end",
@@ -107,17 +109,23 @@ class Limits(LiveCase):
             f"local _ <close> = setmetatable({{}}, {{ __close = {spin} }}) while true do end",
             f"g.update = {spin} mote.step()",
         ]
-        done = self.lines(SCENE, *loops, "'alive'", words=("--script-timeout", 0.1), status=1)
+        done = self.lines(SCENE, *loops, "'alive'", words=("--script-timeout", 0.2), status=1)
         self.assertEqual(done.stdout, "alive\n")
-        self.assertEqual(done.stderr.count("stopped after running for 0.1 s"), len(loops), done.stderr)
+        self.assertEqual(done.stderr.count("stopped after running for 0.2 s"), len(loops), done.stderr)
 
     def test_a_load_is_stopped_at_its_line(self):
-        done = self.headless("x = 1\nwhile true do end", "--script-timeout", 0.1, status=1)
+        done = self.headless("x = 1\nwhile true do end", "--script-timeout", 0.2, status=1)
         self.assertRegex(done.stderr, "^scene.lua:2: stopped")
 
     def test_time_in_steps_does_not_count_against_the_caller(self):
         scene = "mote.on('step', function() local t = os.clock() while os.clock() < t + 0.005 do end end)"
-        self.assertEqual(self.lines(scene, "mote.step(250)", words=("--script-timeout", 1)).stdout, "250\n")
+        self.assertEqual(self.lines(scene, "mote.step(100)", words=("--script-timeout", 0.3)).stdout, "100\n")
+
+    def test_waiting_for_the_reader_does_not_count(self):
+        repl = self.repl("", "--script-timeout", 0.5)
+        repl.send("print(('x'):rep(1e6)) for _ = 1, 1e5 do end print 'through'")
+        time.sleep(0.8)
+        repl.out.until("through")
 
     def test_ctrl_c_stops_the_line_and_not_the_program(self):
         repl = self.repl(SCENE, "--script-timeout", 0)
@@ -183,6 +191,13 @@ class OnATerminal(LiveCase):
         terminal.until("9801")
         self.enter(terminal, "\x03", "interrupted")
         self.enter(terminal, "LIMIT * 1111\r", "7777")
+
+    def test_ctrl_d_counts_while_a_line_runs(self):
+        terminal = self.open()
+        terminal.type("print(99 * 99) t = os.clock() repeat until os.clock() > t + 0.1\r")
+        terminal.until("9801")
+        terminal.type("\x04")
+        self.assertEqual(terminal.wait(), 0)
 
     def test_a_save_is_announced_at_the_prompt(self):
         terminal = self.open()

@@ -96,7 +96,7 @@ class Saving(Case):
         repl.wait_for("p.ax, mote.steps", "5.0\t60")
 
     def test_a_bad_save_leaves_the_old_scene_running(self):
-        repl = self.repl(BUSY, "--script-timeout", 1)
+        repl = self.repl(BUSY, "--script-timeout", 0.4)
         before = repl.ask("mote.step(60)\n" + EVERYTHING).split("\n")[1]
         spoil = "mote.state.ticks = 0 mote.save 'no.snap' mote.quit(4)\n"
         for bad, message in [

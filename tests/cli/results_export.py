@@ -56,8 +56,8 @@ class Exporting(LiveCase):
             mote.particle { forces = { function() return 1 end, { 2, 0 } },
               events = { mote.event { when = function() return true end } } }
         """
-        self.assertIn(
-            "functions at scene.lua:1, scene.lua:2", self.lines(scene, "mote.export 'out.lua'").stderr
+        self.assertRegex(
+            self.lines(scene, "mote.export 'out.lua'").stderr, "function at scene.lua:1\n.*scene.lua:2"
         )
         self.assertEqual(self.reopened("mote.groups.group1:sum 'ax', #mote.groups.group1.events"), "2.0\t0\n")
 
@@ -66,6 +66,16 @@ class Exporting(LiveCase):
         done = self.lines(RICH, "mote.step(9) mote.export('drawing.lua', web)", show)
         loader = "web = mote.group { fields = { signal = 0 } } web:load(require 'drawing')"
         self.assertEqual(self.lines(loader, show).stdout, done.stdout)
+
+    def test_a_long_export_does_not_count_against_the_time_limit(self):
+        lines = ["mote.group {}:spawn(3e4, { speed = 1 })", "mote.export 'out.lua' print 'done'"]
+        self.assertEqual(self.lines("", *lines, words=("--script-timeout", 0.2)).stdout, "done\n")
+
+    def test_a_huge_group_is_left_to_snapshots(self):
+        scene = "g = mote.group { name = 'g' } g:spawn(2e5) mote.particle { name = 'p' }"
+        done = self.lines(scene, "mote.export('g.lua', g)", "mote.export 'out.lua'", status=1)
+        self.assertRegex(done.stderr, "more than 100000.*\n.*leaves out the 200000 particles")
+        self.assertEqual(self.reopened("#mote.groups.g, #mote.groups.p"), "0\t1\n")
 
     def test_bad_data_adds_nothing(self):
         for data, message in [

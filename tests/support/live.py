@@ -76,9 +76,10 @@ class Terminal(Stream):
         os.write(self.descriptor, keys.encode())
 
     def wait(self) -> int:
-        while self.drain(0.1) and self.process.poll() is None:
+        deadline = time.monotonic() + PATIENCE
+        while self.drain(0.1) and self.process.poll() is None and time.monotonic() < deadline:
             pass
-        return self.process.wait(PATIENCE)
+        return self.process.wait(10)
 
 
 class LiveCase(MoteCase):

@@ -1,6 +1,7 @@
 -- The present state as readable Lua: a scene that starts from it, or one group's data for g:load.
 local color = require "mote.color"
 local core = require "mote.core"
+local errors = require "mote.errors"
 local literal = require "mote.live.literal"
 local object = require "mote.object"
 local order = require "mote.order"
@@ -13,6 +14,9 @@ local export = {}
 
 ---src/app/results/keepsakes.c replaces only files that start so.
 local MARK = "-- Exported by Mote"
+
+---In one file. More would be slow to write and to load, and no one would read them.
+local MOST_PARTICLES = 100000
 
 local MOTION = { "x", "y", "z", "vx", "vy", "vz" }
 local OTHERS = { "mass", "radius", "scale", "lifetime", "rotation", "spin", "frame", "alpha", "pinned" }
@@ -184,7 +188,14 @@ local function write_group(lines, group, found, writing)
   for _, key in ipairs(found.looks_ahead and RULES or {}) do
     options[key] = nil
   end
-  local source, places = write_particles(group, false)
+  local source, places, count = nil, {}, core.count(group.index)
+  if count <= writing.room then
+    writing.room = writing.room - count
+    source, places = write_particles(group, false)
+  else
+    writing.left_out[("the %d particles of %s (a snapshot would hold them)"):format(count, group.proxy)] =
+      true
+  end
   local list = ""
   for _, p in ipairs(found.particles) do
     if places[p] then
@@ -230,14 +241,20 @@ end
 ---@param name? string of the one group to write
 ---@return string
 function export.source(name)
-  local writing = { names = {}, left_out = {} }
-  local lines = name and { "return " .. write_particles(registry.check(name, "export"), true) }
-    or write_scene(writing)
+  local writing, group =
+    { names = {}, left_out = {}, room = MOST_PARTICLES }, name and registry.check(name, "export")
+  if group and core.count(group.index) > MOST_PARTICLES then
+    errors.raise(
+      "export: %s has more than %d particles; mote.save holds any number",
+      group.proxy,
+      MOST_PARTICLES
+    )
+  end
+  local lines = group and { "return " .. write_particles(group, true) } or write_scene(writing)
   local head = ("%s at t = %.6g s. To keep your edits, remove this line.\n"):format(MARK, (core.clock()))
-  local places = table.concat(order.keys(writing.left_out), ", "):gsub("%c", "?")
-  if places ~= "" then
-    head = head .. "-- Left out, with what needs them, are the Lua functions at " .. places .. "\n"
-    core.warn(("%s: warning: an export leaves out the Lua functions at %s"):format(core.path, places))
+  for _, what in ipairs(order.keys(writing.left_out)) do
+    head = ("%s-- Left out: %s\n"):format(head, what:gsub("%c", "?"))
+    core.warn(("%s: warning: the export leaves out %s"):format(core.path, what))
   end
   return head .. table.concat(lines, "\n") .. "\n"
 end

@@ -7,20 +7,22 @@ local variables = require "mote.live.variables"
 local literal = {}
 
 local WIDTH, DEEPEST = 100, 20
+local PRECISIONS = { "%.15g", "%.17g" }
 
 ---@class Writing
 ---@field names table<any, string> the source for particles, and for objects that are shared
----@field left_out table<string, boolean> the places of functions, which cannot be written
+---@field left_out table<string, boolean> what could not be written, in words
+---@field room integer for more particles
 
----The shortest that reads back as the same value.
+---It reads back as the same value, and 0.1 stays 0.1.
 ---@param value string|number|boolean
 ---@return string
 function literal.scalar(value)
   if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
   if math.type(value) ~= "float" then return ("%q"):format(value) end
   if math.abs(value) == math.huge then return value > 0 and "math.huge" or "-math.huge" end
-  for digits = 15, 17 do
-    local text = ("%." .. digits .. "g"):format(value)
+  for i = 1, #PRECISIONS do
+    local text = PRECISIONS[i]:format(value)
     if tonumber(text) == value then return text end
   end
   return "0 / 0"
@@ -171,7 +173,8 @@ function literal.value(value, writing, depth)
   if writing.names[value] then return writing.names[value] end
   if kind == "function" then
     local info = debug.getinfo(value, "S")
-    writing.left_out[("%s:%d"):format(info.source:match "^@(.*)" or info.short_src, info.linedefined)] = true
+    local file = info.source:match "^@(.*)" or info.short_src
+    writing.left_out[("the function at %s:%d"):format(file, info.linedefined)] = true
   end
   if kind ~= "table" or depth > DEEPEST then return nil end
   if value == variables.mouse then return "mote.mouse" end

@@ -11,6 +11,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/ioctl.h>
 #include <termios.h>
 #include <unistd.h>
 #include <wchar.h>
@@ -34,6 +35,7 @@ struct Terminal {
     History *history;
     Bytes history_path;
     bool is_cancelled;
+    bool has_waited; /* for a key, since the prompt was shown */
 };
 
 static Terminal *terminal_of(EditLine *editor)
@@ -106,13 +108,18 @@ static int read_character(EditLine *editor, wchar_t *character)
     mbstate_t state = { 0 };
     while (tend(terminal)) {
         struct pollfd input = { is_in_foreground() ? STDIN_FILENO : -1, POLLIN, 0 };
-        if (poll(&input, 1, TICK_MILLISECONDS) <= 0 || !is_in_foreground()) {
+        if (poll(&input, 1, terminal->has_waited ? TICK_MILLISECONDS : 0) <= 0 ||
+            !is_in_foreground()) {
+            terminal->has_waited = true;
             continue;
         }
         char byte;
         ssize_t size = read(STDIN_FILENO, &byte, 1);
         if (size <= 0 && (size == 0 || (errno != EINTR && errno != EAGAIN))) {
             break;
+        }
+        if (size == 1 && byte == '\0' && !terminal->has_waited) {
+            byte = CEOF; /* Linux makes a zero of a Ctrl+D that was typed ahead of the prompt */
         }
         size_t taken = size == 1 ? mbrtowc(character, &byte, 1, &state) : (size_t)-2;
         if (taken <= 1) {
@@ -218,7 +225,7 @@ static bool take_line(Terminal *terminal)
     int size = 0;
     el_resize(terminal->editor);
     set_prompting(terminal, true);
-    terminal->is_cancelled = terminal->needs_redrawing = false;
+    terminal->is_cancelled = terminal->has_waited = terminal->needs_redrawing = false;
     const char *line = el_gets(terminal->editor, &size);
     set_prompting(terminal, false);
     if (!line || size <= 0 || terminal->is_cancelled) {
