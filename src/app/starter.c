@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-static const char DEFAULT_EXAMPLE[] = "flow", ENDING[] = ".lua";
+static const char DEFAULT_EXAMPLE[] = "fountain", ENDING[] = ".lua";
 
 enum { LARGEST_EXAMPLE = 1 << 24 };
 

@@ -30,7 +30,9 @@ local function candidates(source)
     if not seen[name] and load("local " .. name) then names[#names + 1] = name end
     seen[name] = true
   end
-  for after in source:gmatch "%f[%w_]local%s+()" do
+  for found in source:gmatch "%f[%w_]local%s+()" do
+    local after = found --[[@as integer]]
+    ---@type any
     local at = source:match("^function%s+()", after) or after
     while at do
       local name, stop = source:match("^([%a_][%w_]*)%s*()", at)

@@ -10,12 +10,12 @@ local WIDTH, DEEPEST = 100, 20
 local PRECISIONS = { "%.15g", "%.17g" }
 
 ---@class Writing
----@field names table<any, string> the source for particles, and for objects that are shared
+---@field names table<any, string|false> the source for particles, and for objects that are shared
 ---@field left_out table<string, boolean> what could not be written, in words
 ---@field room integer for more particles
 
 ---It reads back as the same value, and 0.1 stays 0.1.
----@param value string|number|boolean
+---@param value any a string, a number or a boolean
 ---@return string
 function literal.scalar(value)
   if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
@@ -170,7 +170,8 @@ end
 function literal.value(value, writing, depth)
   local kind, state = type(value), object.state(value)
   if kind == "string" or kind == "number" or kind == "boolean" then return literal.scalar(value) end
-  if writing.names[value] then return writing.names[value] end
+  local name = writing.names[value]
+  if name then return name end
   if kind == "function" then
     local info = debug.getinfo(value, "S")
     local file = info.source:match "^@(.*)" or info.short_src

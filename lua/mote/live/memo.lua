@@ -146,7 +146,7 @@ function memo.recall(bytes, occasion)
   for name, kept in order.pairs(saved.groups) do
     local state = object.state(group.by_name[name])
     for kind, keeper in order.pairs(state and keepers or {}) do
-      keeper.load(state, kept[kind] or {}, occasion)
+      keeper.load(state --[[@as State]], kept[kind] or {}, occasion)
     end
   end
 end

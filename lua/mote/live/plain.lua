@@ -73,8 +73,10 @@ function plain.decode(bytes, old)
   local tables, waiting, particles, reused = { old or {} }, {}, {}, { [old or false] = true }
 
   ---@param former any what the same place held before
+  ---@return any
   local function read(former)
-    local tag, value = bytes:sub(at, at), nil
+    local tag = bytes:sub(at, at)
+    local value
     if tag == "t" or tag == "f" then
       value, at = tag == "t", at + 1
     elseif tag == "T" then
@@ -96,12 +98,13 @@ function plain.decode(bytes, old)
   end
 
   for _, each in ipairs(tables) do
-    local formers, entries = {}, 0
+    local formers = {}
     for key, value in next, each do
       formers[key] = value
       -- What could not be saved is better kept than lost.
       if can_hold(key) and can_hold(value) then each[key] = nil end
     end
+    local entries
     entries, at = ("<I4"):unpack(bytes, at)
     for _ = 1, entries do
       local key = read()

@@ -1,13 +1,20 @@
 #include "app/live/history.h"
 
-enum { LEAST_SPACING = 60, MOST_CHECKPOINTS = 512, MOST_MARKS = 512, EDIT_WORTH = 1000 };
+enum {
+    LEAST_SPACING = 60,
+    SPACING_PER_GROUP = 20,
+    MOST_CHECKPOINTS = 512,
+    MOST_MARKS = 512,
+    EDIT_WORTH = 1000
+};
 
 bool history_has_room(const RunHistory *history, const World *world)
 {
     return state_bytes_of_world(world) <= history->limit;
 }
 
-/* Large states come further apart, since few are kept and each is slow to copy. */
+/* Large states come further apart, since few are kept and each is slow to copy. So do those of
+ * many groups, each of which takes far longer to describe than to step. */
 bool history_is_due(const RunHistory *history, const World *world)
 {
     if (history->checkpoints.count == 0) {
@@ -15,7 +22,7 @@ bool history_is_due(const RunHistory *history, const World *world)
     }
     const Checkpoint *first = history->checkpoints.items;
     uint64_t since = world->steps - first[history->checkpoints.count - 1].state.steps;
-    if (since < LEAST_SPACING) {
+    if (since < LEAST_SPACING + SPACING_PER_GROUP * world->groups.count) {
         return false;
     }
     size_t fitting = size_min(history->limit / (state_bytes_of_world(world) + 1), MOST_CHECKPOINTS);
@@ -48,7 +55,8 @@ static size_t least_missed(const RunHistory *history)
 
 void history_add(RunHistory *history, Checkpoint checkpoint)
 {
-    size_t at = 0, bytes = state_bytes(&checkpoint.state);
+    checkpoint.bytes = state_bytes(&checkpoint.state);
+    size_t at = 0, bytes = checkpoint.bytes;
     while (at < history->checkpoints.count &&
            history->checkpoints.items[at].state.steps < checkpoint.state.steps) {
         at++;
@@ -64,13 +72,13 @@ void history_add(RunHistory *history, Checkpoint checkpoint)
     }
     Checkpoint *items = history->checkpoints.items;
     for (size_t i = 0; i < history->checkpoints.count; i++) {
-        bytes += state_bytes(&items[i].state);
+        bytes += items[i].bytes;
     }
     memmove(items + at + 1, items + at, (history->checkpoints.count++ - at) * sizeof *items);
     items[at] = checkpoint;
     while (bytes > history->limit || history->checkpoints.count > MOST_CHECKPOINTS) {
         size_t victim = least_missed(history);
-        bytes -= state_bytes(&items[victim].state);
+        bytes -= items[victim].bytes;
         if (victim + 1 < history->checkpoints.count) {
             items[victim + 1].follows_edit |= items[victim].follows_edit;
         }

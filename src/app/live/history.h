@@ -5,6 +5,7 @@
 
 typedef struct {
     State state;
+    size_t bytes;      /* history_add sets it */
     bool follows_edit; /* a replay from an earlier one would not get here */
 } Checkpoint;
 

@@ -225,7 +225,8 @@ static bool take_line(Terminal *terminal)
     int size = 0;
     el_resize(terminal->editor);
     set_prompting(terminal, true);
-    terminal->is_cancelled = terminal->has_waited = terminal->needs_redrawing = false;
+    terminal->is_cancelled = terminal->has_waited = false;
+    terminal->needs_redrawing = false;
     const char *line = el_gets(terminal->editor, &size);
     set_prompting(terminal, false);
     if (!line || size <= 0 || terminal->is_cancelled) {
