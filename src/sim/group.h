@@ -35,13 +35,13 @@ typedef struct {
 
 /* What lasts for one step. */
 typedef struct {
-    size_t slots;     /* that take part; those born later in the step wait for the next */
-    size_t newborn;   /* the first slot that an emitter filled in this step */
-    bool staged;      /* it goes phase by phase, and commits when all groups are done */
-    bool interprets;  /* some rule needs the main thread */
+    size_t slots;            /* that take part; those born later in the step wait for the next */
+    size_t newborn;          /* the first slot that an emitter filled in this step */
+    bool staged;             /* it goes phase by phase, and commits when all groups are done */
+    bool interprets;         /* some rule needs the main thread */
     bool reads_acceleration; /* some rule may */
-    bool *deferred;   /* for each block */
-    double *impulses; /* for each run of blocks and each surface */
+    bool *deferred;          /* for each block */
+    double *impulses;        /* for each run of blocks and each surface */
 } GroupStep;
 
 struct Group {

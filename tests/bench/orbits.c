@@ -16,7 +16,7 @@ static void step(double dt)
         vys[i] += (-inward * ys[i] - 0.02 * vys[i]) * dt;
         xs[i] += vx * dt;
         ys[i] += vys[i] * dt;
-        vxs[i] = (fabs(xs[i]) > 300) & (xs[i] * vx > 0) ? -vx : vx;
+        vxs[i] = ((fabs(xs[i]) > 300) & (xs[i] * vx > 0)) ? -vx : vx;
     }
 }
 

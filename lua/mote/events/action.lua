@@ -211,7 +211,8 @@ function action.check(value, label)
     end
     return value
   end
-  return object.state(value, "action") or errors.expected(label, "a function or one of mote.action", value) --[[@as State]]
+  local state = object.state(value, "action")
+  return state or errors.expected(label, "a function or one of mote.action", value) --[[@as State]]
 end
 
 ---An event's actions as one function, for the particles of one group.

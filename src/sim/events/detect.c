@@ -177,13 +177,13 @@ static void test_at_end(Pass *pass)
 {
     const Watch *watch = pass->watch;
     Block *block = pass->block, earlier;
+    LaneMask holds;
     if (has_crossings(watch)) {
         open_earlier(&earlier, block);
-    }
-    LaneMask holds = search_test(watch, block, has_crossings(watch) ? &earlier : block, armed(pass),
-                                 watch->event->band);
-    if (has_crossings(watch) && earlier.deferred) {
-        block_defer(block);
+        holds = search_test(watch, block, &earlier, armed(pass), watch->event->band);
+        block_share_fate(block, &earlier);
+    } else {
+        holds = search_test(watch, block, block, armed(pass), watch->event->band);
     }
     Pieces pieces;
     pieces.lanes = holds & ~pass->marked & block->live;
