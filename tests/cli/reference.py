@@ -29,9 +29,10 @@ class Reference(MoteCase):
         words = set(re.findall(r"\w+", code))
         options = set()
         for module in ROOT.glob("lua/mote/**/*.lua"):
-            options |= set(re.findall(r"(\w+) = \{\s+check =", module.read_text(encoding="utf-8")))
+            options |= set(re.findall(r"\b([a-z_]+) = \{\s+check =", module.read_text(encoding="utf-8")))
         self.assertGreater(len(options), 50)
-        self.assertEqual(options - words, set())
+        # The list of mote.choice is given without a key.
+        self.assertEqual(options - words - {"values"}, set())
 
     def test_every_flag_is_in_the_manual_and_the_man_page(self):
         flags = set(re.findall(r"(?m)^  (--[a-z-]+)", self.mote("--help").stdout))

@@ -12,7 +12,7 @@ static Error outcome_of(const char *line, bool interpret_only)
 {
     Error error = { "no outcome" };
     Settings settings = { 0 };
-    SceneOptions options = { .path = FUZZ_SCENE,
+    SceneOptions options = { .path = FUZZ_FOLDER "/from_bytes.lua",
                              .pool = pool_create(1),
                              .interpret_only = interpret_only,
                              .particle_limit = 1000,
