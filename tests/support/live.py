@@ -113,6 +113,9 @@ class LiveCase(MoteCase):
         fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 24, 100, 0, 0))
         self.addCleanup(os.close, ours)
         self.env["TERM"] = "xterm"
+        # libedit never frees the name and the description of a function that is added to it.
+        known = self.write("leaks.supp", "leak:wcsdup")
+        self.env["LSAN_OPTIONS"] = f"suppressions={known}:print_suppressions=0"
         process = self.start(
             *words,
             **dict.fromkeys(("stdin", "stdout", "stderr"), theirs),
