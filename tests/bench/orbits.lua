@@ -27,6 +27,6 @@ local dust = mote.group {
   radius = 1,
   forces = { P.formula == 1 and { "-" .. INWARD .. "x - drag vx", "-" .. INWARD .. "y - drag vy" } or well },
   deflectors = { fence },
-  events = { P.event == 1 and mote.event { when = "y > 1e9 or v > 1e9" } or nil },
+  events = { P.event == 1 and mote.event { when = "y > 1e9" } or nil },
 }
 dust:spawn(P.n, { position = mote.zone.box { min = { -300, -300 }, max = { 300, 300 } }, speed = 40 })

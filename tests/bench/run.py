@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -65,12 +66,19 @@ ROWS = [
     (
         "sparks, slowest step over the median",
         "x",
-        lambda: float(run("sparks", "--steps", 150, "--eval", "spikes()")[0]),
+        lambda: float(run("sparks", "--steps", 1150)[0]),
     ),
+    ("under gravity, free", "ns", lambda: step_cost("resting", 2000, n=100_000, floor=0)),
+    ("under gravity, resting on a floor", "ns", lambda: step_cost("resting", 2000, n=100_000)),
     ("a thousand groups", "µs a step", lambda: step_cost("singles", 500, n=1000)),
     ("a thousand groups and a step hook", "µs a step", lambda: step_cost("singles", 500, n=1000, hook=1)),
     ("start-up", "ms", start_up),
 ]
+
+PAIR_KINDS = ["a law of r", "a law of both", "neighbour sums", "collisions", "gravity", "springs", "graph"]
+for kind, what in enumerate(PAIR_KINDS, 1):
+    for n, steps in [(10_000, 100), (100_000, 20)]:
+        ROWS.append((f"{what}, {n:,}", "ns", partial(step_cost, "pairs", steps, n=n, kind=kind)))
 
 if __name__ == "__main__":
     for name, unit, measure in ROWS:

@@ -1,5 +1,5 @@
--- Births and deaths, with about n alive after two seconds. `spikes()` prints the slowest of a
--- thousand steps over the median.
+-- Births and deaths, with about n alive after two seconds. At step 1150 it prints the
+-- slowest of the last thousand over their median.
 local P = mote.params { n = 1000000 }
 mote.group {
   integrator = "euler",
@@ -10,13 +10,12 @@ mote.group {
   },
 }
 
-function _G.spikes()
-  local times = {}
-  for i = 1, 1000 do
-    local start = os.clock()
-    mote.step()
-    times[i] = os.clock() - start
+local times, last = {}, 0
+mote.on("step", function()
+  local now = os.clock()
+  times[#times + 1], last = mote.steps > 150 and now - last or nil, now
+  if #times == 1000 then
+    table.sort(times)
+    print(times[1000] / times[500])
   end
-  table.sort(times)
-  print(times[1000] / times[500])
-end
+end)

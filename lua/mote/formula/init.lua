@@ -32,7 +32,9 @@ end
 ---@param band number
 ---@return boolean
 function GLOBALS.meets(now, before, band)
-  return math.abs(now) <= band or (now < 0 and before > 0) or (now > 0 and before < 0)
+  -- One is above 0 and the other below, in one comparison; a product could underflow.
+  local crossed = math.min(math.max(now, before), -math.min(now, before)) > 0
+  return crossed or math.abs(now) <= band
 end
 
 ---@class FormulaRole

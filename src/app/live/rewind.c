@@ -119,7 +119,9 @@ void rewind_before_step(Session *session)
         const World *world = scene_world(session->scene);
         bool follows_edit = inside->may_be_edited || is_edited(session);
         history_forget_after(&inside->history, world_time(world));
-        if (follows_edit || history_is_due(&inside->history, world)) {
+        /* Those that follow no edit only make a seek quicker, and a batch run may never seek. */
+        bool is_wanted = !inside->is_lean || inside->history.checkpoints.count == 0;
+        if (follows_edit || (is_wanted && history_is_due(&inside->history, world))) {
             take_checkpoint(session, follows_edit);
         }
     }

@@ -314,8 +314,10 @@ static void watch(Writer *writer, const Watch *each)
     if (event->trigger != ON_CONDITION) {
         return;
     }
-    Node holds[RULE_MAX_RESULTS] = { 0 },
-         marked = op(writer, OP_LESS, IR_ZERO, writer->now.fields[each->mark]);
+    Node holds[RULE_MAX_RESULTS] = { 0 }, marked = IR_FALSE;
+    if (!store_all_are(&writer->group->store, each->mark, 0)) {
+        marked = op(writer, OP_LESS, IR_ZERO, writer->now.fields[each->mark]);
+    }
     run_rule(
         writer, each->condition,
         (Node[RULE_MAX_ARGUMENTS]){ writer->end, writer->start.time, mirror(writer, &event->band) },

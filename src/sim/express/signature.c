@@ -37,6 +37,7 @@ static void mix_rules(Signature *signature, const Group *group)
         mix(signature, (uintptr_t)event ^ (uintptr_t)watch->deflector << 1);
         mix(signature,
             (uint64_t)watch->mark << 8 | event->trigger << 2 | event->once << 1 | event->enabled);
+        mix(signature, store_all_are(&group->store, watch->mark, 0));
         if (event->enabled && event->trigger == ON_CONDITION) {
             mix_rule(signature, watch->condition);
         }
