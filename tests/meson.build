@@ -1,4 +1,5 @@
 subdir('unit')
+subdir('bench')
 subdir('fuzz')
 
 python = find_program('python3', required: false)

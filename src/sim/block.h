@@ -41,8 +41,8 @@ typedef struct {
     /* Without inertia, these two are velocities. */
     Lanes first_acceleration[3], summed_acceleration[3];
     Lanes first_turning[3];
-    Hold hold;        /* all NULL while no lane touches anything */
-    double *impulses; /* LANE_GROUP partial sums for each surface, or NULL */
+    Hold hold;         /* all NULL while no lane touches anything */
+    double *impulses;  /* LANE_GROUP partial sums for each surface, or NULL */
     LaneMask credited; /* if there are those: the lanes whose slide is in them already */
     LaneMask knotted;
     Knot **knots; /* the first of each knotted lane */

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     uint32_t *pixels; /* 0xffrrggbb, row after row */
     int width, height;
-    double density; /* pixels in a logical pixel */
+    double density;   /* pixels in a logical pixel */
     const Clip *clip; /* unless NULL, shapes stay inside it; it lies within the canvas */
 } Canvas;
 

@@ -36,6 +36,17 @@ def step_cost(scene: str, steps: int, *flags, n=MILLION, **params) -> float:
     return run(scene, "--steps", steps, *flags, n=n, **params)[1]["step_seconds"] / steps / n * 1e9
 
 
+def settled_cost(scene: str, steps: int, n: int, **params) -> float:
+    """The same without the first steps, which pay for fresh memory."""
+    timing = f"local start = os.clock(); mote.step({steps}); print(os.clock() - start)"
+    return (
+        float(run(scene, "--steps", 0, "--eval", f"mote.step(3); {timing}", n=n, **params)[0])
+        / steps
+        / n
+        * 1e9
+    )
+
+
 def by_hand() -> float:
     with tempfile.TemporaryDirectory() as folder:
         flags = ["-O3", "-march=native", "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math"]
@@ -77,8 +88,8 @@ ROWS = [
 
 PAIR_KINDS = ["a law of r", "a law of both", "neighbour sums", "collisions", "gravity", "springs", "graph"]
 for kind, what in enumerate(PAIR_KINDS, 1):
-    for n, steps in [(10_000, 100), (100_000, 20)]:
-        ROWS.append((f"{what}, {n:,}", "ns", partial(step_cost, "pairs", steps, n=n, kind=kind)))
+    for n, steps in [(10_000, 40), (100_000, 40)]:
+        ROWS.append((f"{what}, {n:,}", "ns", partial(settled_cost, "pairs", steps, n=n, kind=kind)))
 
 if __name__ == "__main__":
     for name, unit, measure in ROWS:
