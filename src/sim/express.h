@@ -15,7 +15,7 @@ void express_prepare(Group *group);
 void express_destroy(Express *express);
 
 /* For a block of a fused group: takes the lanes that it can through the step, unless it has done
- * so. True if that leaves nothing to do. */
-bool express_finishes(Group *group, size_t index, Worker *worker);
+ * so. True if that leaves nothing to do; what each surface took is then added to `impulses`. */
+bool express_finishes(Group *group, size_t index, Worker *worker, double *impulses);
 /* Takes those lanes out of the block, once that is opened. False if there were none. */
 bool express_hand_on(Block *block);

@@ -47,15 +47,20 @@ static void open_block(Block *block, Group *group, size_t index, Worker *worker,
     phases_begin(block);
 }
 
+/* One sum for each surface, of the run that holds this block. */
+static double *impulses_of_run(const Group *group, size_t index)
+{
+    return group->step.impulses + index / BLOCKS_PER_RUN * group->surfaces.count;
+}
+
 static void commit_block(const Block *block)
 {
     const Group *group = block->group;
     block_commit(block);
     if (block->progress.impulses) {
-        size_t run = block->first / BLOCK_LANES / BLOCKS_PER_RUN;
+        double *sums = impulses_of_run(group, block->first / BLOCK_LANES);
         for (size_t i = 0; i < group->surfaces.count * LANE_GROUP; i++) {
-            group->step.impulses[run * group->surfaces.count + i / LANE_GROUP] +=
-                block->progress.impulses[i];
+            sums[i / LANE_GROUP] += block->progress.impulses[i];
         }
     }
 }
@@ -63,7 +68,7 @@ static void commit_block(const Block *block)
 static bool run_fused(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
     Group *group = pass->group;
-    if (express_finishes(group, index, worker)) {
+    if (express_finishes(group, index, worker, impulses_of_run(group, index))) {
         return true;
     }
     ArenaMark mark = arena_mark(&worker->arena);

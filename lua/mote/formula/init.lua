@@ -31,11 +31,7 @@ end
 ---@param before number
 ---@param band number
 ---@return boolean
-function GLOBALS.meets(now, before, band)
-  -- One is above 0 and the other below, in one comparison; a product could underflow.
-  local crossed = math.min(math.max(now, before), -math.min(now, before)) > 0
-  return crossed or math.abs(now) <= band
-end
+function GLOBALS.meets(now, before, band) return now * before < 0 or math.abs(now) <= band end
 
 ---@class FormulaRole
 ---@field arguments string

@@ -146,7 +146,7 @@ static uint8_t run_program(const ExpressProgram *program, Store *store, size_t i
     return HANDED_ON;
 }
 
-bool express_finishes(Group *group, size_t index, Worker *worker)
+bool express_finishes(Group *group, size_t index, Worker *worker, double *impulses)
 {
     Express *express = group->express;
     /* The newborn fly only a part of the step. And an interpreted rule of another group may have
@@ -163,6 +163,13 @@ bool express_finishes(Group *group, size_t index, Worker *worker)
                                                      scratch, &express->outcomes.items[index]);
     }
     arena_release(&worker->arena, mark);
+    const Outcome *outcome = &express->outcomes.items[index];
+    if (express->progress.items[index] == HANDED_ON && !outcome->left) {
+        for (size_t i = 0; i < LANE_GROUP; i++) {
+            impulses[express->program.floor - group->surfaces.items] += outcome->impulses[i];
+        }
+        express->progress.items[index] = FINISHED;
+    }
     return express->progress.items[index] == FINISHED;
 }
 

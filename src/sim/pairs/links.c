@@ -3,6 +3,7 @@
 #include "base/random.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { LEAST_BUCKETS = 16 };
 
@@ -130,7 +131,7 @@ static inline bool is_at(const Store *store, uint64_t id, size_t slot)
     return slot < store->count && store_id(store, slot) == id && store_is_live(store, slot);
 }
 
-void links_settle(Links *links, const Store *store)
+static void find_ends(Links *links, const Store *store)
 {
     size_t kept = 0;
     for (size_t i = 0; i < links->list.count; i++) {
@@ -152,4 +153,15 @@ void links_settle(Links *links, const Store *store)
     links->is_shuffled = false;
     links->revision++;
     reindex(links);
+}
+
+void links_settle(Links *links, const Store *store)
+{
+    LinksStamp now = { links->revision, store->count, store->living,
+                       store->count > 0 ? store_id(store, store->count - 1) : 0 };
+    if (memcmp(&now, &links->settled, sizeof now) != 0) {
+        find_ends(links, store);
+        now.revision = links->revision;
+        links->settled = now;
+    }
 }

@@ -12,11 +12,17 @@ typedef struct {
     size_t from_slot, to_slot; /* true after links_settle, and otherwise only guesses */
 } Link;
 
+/* While all of these stay the same, no link was made and no particle was born, died or moved. */
+typedef struct {
+    uint64_t revision, slots, living, last_id;
+} LinksStamp;
+
 /* All zeros is an empty set. To copy one, give each entry of `list` to links_add. */
 typedef struct {
     ARRAY(Link) list;
     bool is_shuffled;  /* the list may not be in the order of (from, to) */
     uint64_t revision; /* rises with each change to the list */
+    LinksStamp settled;
     /* An open hash table of places in the list, plus one. Its size is a power of two. */
     ARRAY(uint32_t) index;
 } Links;

@@ -204,6 +204,7 @@ static void move_group(GroupState *from, Group *group)
     Links former = group->links;
     group->links = from->links;
     group->links.revision = former.revision + 1;
+    group->links.settled = (LinksStamp){ 0 };
     from->links = former;
     group->spawned = from->spawned;
 }
