@@ -112,6 +112,7 @@ static int free_values(lua_State *L)
 /* The values last until the calling binding returns or raises. */
 const double *particles_evaluate(lua_State *L, Group *group, Rule *rule, const double *only)
 {
+    settle_newborn(L, group);
     double **values = lua_newuserdatauv(L, sizeof *values, 0);
     *values = NULL;
     if (luaL_newmetatable(L, "mote.values")) {

@@ -1,5 +1,7 @@
 #include "script/convert.h"
 
+#include "sim/motion.h"
+
 double get_number(lua_State *L, int table, const char *key)
 {
     lua_getfield(L, table, key);
@@ -85,6 +87,23 @@ void check_not_watching(lua_State *L, const char *what)
 {
     if (scene_of(L)->watcher) {
         script_error(L, "%s: %s may not change the simulation", what, scene_of(L)->watcher);
+    }
+}
+
+void settle_newborn(lua_State *L, Group *group)
+{
+    Scene *scene = scene_of(L);
+    if (!group->has_unsettled || group->motion == MOTION_DYNAMIC) {
+        return;
+    }
+    /* While `init` runs, which has a random stream of its own, the start is still being chosen. */
+    if (!scene->loading && !scene->stepping && !scene->sampling &&
+        scene->random == &scene->own_random) {
+        Error error;
+        scene->epoch++;
+        if (!motion_settle(group, &error)) {
+            script_raise(L, &error);
+        }
     }
 }
 

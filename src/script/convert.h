@@ -22,6 +22,8 @@ void set_number(lua_State *L, const char *key, double value);
 Group *check_group(lua_State *L, int argument);
 /* Raises if the script that is running may change nothing, as a draw hook may not. */
 void check_not_watching(lua_State *L, const char *what);
+/* So that particles which the console has just made are read where their motion puts them. */
+void settle_newborn(lua_State *L, Group *group);
 /* Raises unless the script that is running may change particles. */
 void check_may_change(lua_State *L, const char *what);
 

@@ -254,6 +254,9 @@ static int get(lua_State *L)
     if (!alive && key != KEY_ALIVE) {
         raise_dead(L, handle);
     }
+    if (key <= FIELD_VZ || key == FIELD_SPEED) {
+        settle_newborn(L, particle.group);
+    }
     switch (key) {
     case KEY_UNKNOWN:
         return raise_unknown(L, particle.group);

@@ -72,7 +72,11 @@ static bool prepare(Rule *rule, Error *error)
         return true;
     }
     self->sampled_epoch = scene->epoch;
-    return script_protect(scene, refresh, self, error);
+    bool was_sampling = scene->sampling;
+    scene->sampling = true;
+    bool refreshed = script_protect(scene, refresh, self, error);
+    scene->sampling = was_sampling;
+    return refreshed;
 }
 
 bool lua_rule_push_sampled(lua_State *L, const Rule *rule)

@@ -30,6 +30,7 @@ struct Scene {
     Controls controls;
 
     bool loading, stepping;
+    bool sampling;        /* it is preparing a rule */
     bool dispatching;     /* it is walking the groups' lists to run `init` or actions */
     const char *acting;   /* then, the name of the last event whose actions began */
     uint64_t paused_step; /* the last in which an event paused */

@@ -29,6 +29,8 @@ test.case("a path is a function of age, with its derivatives", function()
     mass = 9,
     forces = { { 1000, 0, 0 } },
   }
+  test.near("x at birth", p.x, 4, 1e-12)
+  test.near("vy at birth", p.vy, 6, 1e-8)
   mote.step(150)
   test.near("x", p.x, 1 + 3 * math.cos(3), 1e-12)
   test.near("z", p.z, 8, 1e-12)
@@ -125,6 +127,15 @@ test.case("the ground's friction stops a slide, holds a weak pull, and lets a st
     test.near("its acceleration", dragged.ax, 5 - 0.25 * g, 1e-12)
     test.near("lifted", lifted.z, 4.5 * (12 - g), 1e-9)
   end
+end)
+
+test.case("a path may read a newborn of its own group", function()
+  local leader
+  local function trailing(p, t) return p == leader and t or leader.vx end
+  local pack = mote.group { motion = "kinematic", gravity = false, path = trailing }
+  leader = pack:add {}
+  mote.compiled(trailing)
+  test.near("its velocity at birth", pack:sum "vx", 1, 1e-8)
 end)
 
 test.case("mistakes are named", function()
