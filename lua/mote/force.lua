@@ -162,7 +162,7 @@ local lorentz = define_kind("force.lorentz", {
     if state.checked[key] then
       local role = key == "magnetic" and "magnetic" or "force"
       local law = rule.activate(group, charge_times(state, group, key), role, state.origin)
-      entries[#entries + 1] = { rule = law, is_magnetic = key == "magnetic" }
+      entries[#entries + 1] = { rule = law }
     end
   end
   return entries

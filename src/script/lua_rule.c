@@ -28,7 +28,6 @@ static void forget_verdict(LuaRule *self)
     ARRAY_FREE(&self->rule.writes);
     self->compiled = (Compiled){ 0 };
     self->rule.kernel = NULL;
-    self->rule.generation++;
 }
 
 static int refresh(lua_State *L)

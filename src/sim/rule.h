@@ -83,7 +83,6 @@ struct Rule {
     const Group *other_group; /* of its second particle; NULL for its own group */
 
     const Kernel *kernel; /* NULL if interpreted; owned by whoever implements the methods */
-    uint64_t generation;  /* rises when the kernel is replaced */
     ARRAY(RuleInput) inputs;
     ARRAY(Field) writes;
     double loop_seconds;   /* that its kernel may take for one block */

@@ -145,7 +145,7 @@ static bool read_inputs(Coupling *self)
         inputs->links_revision = group->links.revision;
     }
     if (self->law) {
-        inputs->law_generation = self->law->generation;
+        inputs->kernel_serial = self->law->kernel ? kernel_serial(self->law->kernel) : 0;
         inputs->kernel_revision = self->law->kernel ? kernel_revision(self->law->kernel) : 0;
     }
     inputs->period = period_of(group);

@@ -36,7 +36,7 @@ typedef struct {
     double settings[SETTING_END];
     Period period;
     double dt;
-    uint64_t links_revision, law_generation, kernel_revision;
+    uint64_t links_revision, kernel_serial, kernel_revision;
 } CouplingInputs;
 
 typedef struct Coupling {
