@@ -84,12 +84,7 @@ local vortex = force.define("accel.vortex", vortex_options, function(options, p,
   local length = sqrt(u * u + v * v + w * w)
   u, v, w = u / length, v / length, w / length
   return fall_off(options, t, v * z - w * y, w * x - u * z, u * y - v * x)
-end, function(state)
-  local axis = state.checked.axis
-  if axis[1] == 0 and axis[2] == 0 and axis[3] == 0 then
-    errors.raise "accel.vortex: axis must not be zero"
-  end
-end)
+end, function(state) check.not_zero(state.checked.axis, "accel.vortex: axis") end)
 
 ---strength / r^power around the axis, at r from it; `power` is 1 by default. A positive strength
 ---turns +x toward +y.

@@ -7,7 +7,9 @@ local check = {}
 
 ---@alias Check fun(value: any, label: string): any
 
-local LARGEST = 0x1.fffffffffffffp1023
+---The greatest finite number, and the least above 0.
+local LARGEST, SMALLEST = 0x1.fffffffffffffp1023, 0x1p-1074
+check.LARGEST, check.SMALLEST = LARGEST, SMALLEST
 
 ---@param least number
 ---@param most number
@@ -24,7 +26,7 @@ end
 
 check.number = check.range(-LARGEST, LARGEST, "a finite number")
 check.not_negative = check.range(0, LARGEST, "a finite number, 0 or more")
-check.positive = check.range(0x1p-1074, LARGEST, "a finite number above 0")
+check.positive = check.range(SMALLEST, LARGEST, "a finite number above 0")
 check.share = check.range(0, 1, "a number from 0 to 1")
 check.time = check.range(-LARGEST, math.huge, "a time in seconds")
 
@@ -161,14 +163,19 @@ end
 
 check.vector = check.vector_of(check.number)
 
----@param value any
+---@generic V: table
+---@param vector V three parts, already checked
 ---@param label string
----@return number[]
-function check.direction(value, label)
-  local vector = check.vector(value, label)
+---@return V
+function check.not_zero(vector, label)
   if vector[1] == 0 and vector[2] == 0 and vector[3] == 0 then errors.raise("%s must not be zero", label) end
   return vector
 end
+
+---@param value any
+---@param label string
+---@return number[]
+function check.direction(value, label) return check.not_zero(check.vector(value, label), label) end
 
 ---@param inner Check
 ---@return Check

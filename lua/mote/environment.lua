@@ -2,9 +2,10 @@
 local core = require "mote.core"
 local encoding = require "mote.encoding"
 local errors = require "mote.errors"
+local folder = require "mote.folder"
 local library = require "mote.library"
-local lookalike = require "mote.console.lookalike"
 local locals = require "mote.console.locals"
+local lookalike = require "mote.console.lookalike"
 
 local environment = {}
 
@@ -35,8 +36,6 @@ setmetatable(
     end,
   }
 )
-
-local folder = core.path:match "^.*/" or ""
 
 ---@type table<string, any>
 environment.loaded = {}
@@ -69,18 +68,15 @@ local function find_module(name)
   if name:find "^[./]" or name:find "%.%." then
     errors.raise('require: "%s" is a path; name a module below the scene\'s folder, as in "parts.law"', name)
   end
-  local base = folder .. name:gsub("%.", "/")
-  for _, path in ipairs { base .. ".lua", base .. "/init.lua" } do
-    if not core.use_file(path) then
-      errors.raise("require: %s is not below the scene's folder (see --trust)", errors.show(path))
-    end
-    local chunk, why, is_missing = load_file(path)
+  local base = name:gsub("%.", "/")
+  for _, file in ipairs { base .. ".lua", base .. "/init.lua" } do
+    local chunk, why, is_missing = load_file(folder.use(file, "require"))
     if chunk then return chunk end
     if not is_missing then error(why, 0) end
   end
   local native = library.find_native(name)
   if native then return native end
-  return errors.raise('require: no module "%s" (looked for %s.lua)', name, base) --[[@as function]]
+  return errors.raise('require: no module "%s" (looked for %s%s.lua)', name, folder.path, base) --[[@as function]]
 end
 
 globals.require = core.export(function(name)

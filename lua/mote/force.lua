@@ -123,15 +123,7 @@ end)
 ---@return mote.Force
 function api.spring(options) return spring(options) end
 
----Which names it may use is known only in a group.
----@param value any
----@param label string
----@return number|string
-local function charge_formula(value, label)
-  if type(value) ~= "string" then return check.number(value, label) + 0.0 end
-  formula.check_syntax(value, label)
-  return value
-end
+local charge_formula = formula.or_else(function(value, label) return check.number(value, label) + 0.0 end)
 
 ---@param state State
 ---@param group State
@@ -206,7 +198,7 @@ local function entries_of(each, group)
   end
   ---@cast each State
   if not each.checked.enabled then return {} end
-  local configure = each.kind.configure or each.configure
+  local configure = each.kind.configure
   if configure then return { errors.blame(each.place, configure, each, group) } end
   timed.check_fits(each)
   return errors.blame(each.place, each.kind.entries, each, group)

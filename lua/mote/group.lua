@@ -43,8 +43,6 @@ local group = {}
 ---@class mote.Group: mote.GroupOptions, mote.Population, mote.Links
 ---@operator len: integer
 
-group.all, group.by_name, group.check = registry.all, registry.by_name, registry.check
-
 ---@param value any
 ---@param label string
 ---@return function|table
@@ -62,11 +60,11 @@ group.OPTIONS = {
   name = {
     check = check.name,
     guard = function(state, name)
-      if (group.by_name[check.name(name, "group: name")] or state.proxy) ~= state.proxy then
+      if (registry.by_name[check.name(name, "group: name")] or state.proxy) ~= state.proxy then
         errors.raise('group: there is already one named "%s"', name)
       end
-      group.by_name[state.given.name] = nil
-      group.by_name[name] = state.proxy
+      registry.by_name[state.given.name] = nil
+      registry.by_name[name] = state.proxy
     end,
   },
   motion = { check = check.one_of("dynamic", "kinematic", "inertialess"), default = "dynamic" },
@@ -148,7 +146,7 @@ group.KIND = KIND
 local function fresh_name()
   repeat
     unnamed = unnamed + 1
-  until not group.by_name["group" .. unnamed]
+  until not registry.by_name["group" .. unnamed]
   return "group" .. unnamed
 end
 
@@ -159,7 +157,7 @@ end
 function group.make(kind, options)
   local state = object.new(kind, options)
   local given, checked = state.given, state.checked
-  if group.by_name[given.name] then
+  if registry.by_name[given.name] then
     errors.raise('%s: there is already one named "%s"', kind.name, given.name)
   end
   state.is_unnamed = not given.name
@@ -168,7 +166,7 @@ function group.make(kind, options)
   checked.name, checked.radius = given.name, checked.radius or given.radius
   state.own, state.active_rules = {}, {}
   state.index = core.new_group(given.name, state.origin)
-  group.all[state.index] = state
+  registry.all[state.index] = state
   local applied, why = pcall(kind.apply, state)
   if not applied then
     -- The engine's group stays behind, empty and without rules.
@@ -177,7 +175,7 @@ function group.make(kind, options)
     state.given, state.copies = {}, {}
     error(why, 0)
   end
-  group.by_name[given.name] = state.proxy
+  registry.by_name[given.name] = state.proxy
   world.add_group(state)
   return state
 end

@@ -1,6 +1,6 @@
 -- The table that scenes know as `mote`.
-local action = require "mote.events.action"
 local accel = require "mote.accel"
+local action = require "mote.events.action"
 local check = require "mote.check"
 local clock = require "mote.clock"
 local core = require "mote.core"
@@ -23,6 +23,7 @@ local params = require "mote.params"
 local plot = require "mote.instruments.plot"
 local random = require "mote.random"
 local readout = require "mote.instruments.readout"
+local registry = require "mote.registry"
 local rule = require "mote.rule"
 local sprite = require "mote.sprite"
 local variables = require "mote.live.variables"
@@ -47,7 +48,7 @@ local mote = {
   ---@type mote.Scene
   world = world.state.proxy,
   ---The groups, by name.
-  groups = group.by_name,
+  groups = registry.by_name,
   ---The events, by name.
   events = events.by_name,
   params = params.proxy,
@@ -104,7 +105,7 @@ local mote = {
 function mote.compiled(fn)
   check.callable(fn, "compiled: its argument")
   object.sync()
-  return rule.is_compiled(group.all, fn)
+  return rule.is_compiled(registry.all, fn)
 end
 
 ---A digest of all particle state, for comparing runs.
@@ -125,7 +126,7 @@ local PROPERTIES = {
     set = function(value) variables.state = check.table(value, "mote.state") end,
   },
   selected = {
-    get = function() return variables.selected and variables.selected.alive and variables.selected or nil end,
+    get = variables.living_selected,
     set = function(value)
       if value ~= nil and type(value) ~= "userdata" then
         errors.expected("mote.selected", "a particle or nil", value)

@@ -32,10 +32,13 @@ local object = {}
 ---@field validate? fun(state: State) checks that involve several options
 ---@field apply? fun(state: State) passes the options on to the engine
 ---@field entries? fun(state: State, group: State): table[] what a force adds to the engine's list
----@field metatable? table
----@field exported? table<string, function>
----@field defaulted? string[]
----@field coupling? string of a force between particles, its kind in the engine
+---@field configure? fun(state: State, group: State): table in its place, for a force between particles
+---@field extend? fun(state: State, config: table) what a kind of group adds to its configuration
+---@field describe? fun(options: table): table gives a zone as the engine takes it
+---@field bind? fun(options: table, group: State, event: State): Deed readies an action for a group
+---@field metatable? table filled in by `object.kind`, as are the next two
+---@field exported? table<string, function> the methods, as scenes call them
+---@field defaulted? string[] the options that are required or have a default
 
 ---@class State
 ---@field kind Kind
@@ -96,8 +99,9 @@ local function remember(state, value, seen)
   end
 end
 
+---Takes the present contents of the object's tables as unchanged.
 ---@param state State
-local function watch(state)
+function object.watch(state)
   state.copies = {}
   for key, value in next, state.given do
     local option = state.kind.options[key]
@@ -107,9 +111,6 @@ local function watch(state)
   end
   watched[state] = state.copies[1] and true
 end
-
----Takes the present contents of the object's tables as unchanged.
-object.watch = watch
 
 ---Changes an entry of one of the object's tables without that counting as an edit.
 ---@param state State
@@ -180,7 +181,7 @@ function object.fill(state, options)
     end
   end
   if kind.validate then kind.validate(state) end
-  watch(state)
+  object.watch(state)
 end
 
 ---@param state State
@@ -190,7 +191,7 @@ local function refresh(state)
     if type(state.given[key]) == "table" then store(state, key, state.given[key]) end
   end
   if kind.validate then kind.validate(state) end
-  watch(state)
+  object.watch(state)
 end
 
 ---@param copies any[]

@@ -49,8 +49,8 @@ function order.pairs(map)
   return step, map
 end
 
----For each table that `next` is walking, the key that follows each key.
----@type table<table, table<any, integer>[]>
+---For each table that `next` is walking, its keys in order and the place of each among them.
+---@type table<table, { keys: any[], places: table<any, integer> }>
 local walks = setmetatable({}, { __mode = "k" })
 
 ---As `next`.
@@ -69,21 +69,21 @@ function order.next(map, key)
     return first, rawget(map, first)
   end
   local walk = walks[map]
-  if not walk or not walk[2][key] then
+  if not walk or not walk.places[key] then
     -- The key may have just been removed, and must still have its place.
     local present = { [key] = true }
     for other in next, map do
       present[other] = true
     end
-    walk = { order.keys(present), {} }
-    for at, other in ipairs(walk[1]) do
-      walk[2][other] = at
+    walk = { keys = order.keys(present), places = {} }
+    for at, other in ipairs(walk.keys) do
+      walk.places[other] = at
     end
     walks[map] = walk
   end
-  for at = walk[2][key] + 1, #walk[1] do
-    local value = rawget(map, walk[1][at])
-    if value ~= nil then return walk[1][at], value end
+  for at = walk.places[key] + 1, #walk.keys do
+    local value = rawget(map, walk.keys[at])
+    if value ~= nil then return walk.keys[at], value end
   end
   return nil
 end

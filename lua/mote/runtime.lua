@@ -1,17 +1,17 @@
 -- The functions that the engine calls.
 local color = require "mote.color"
 local console = require "mote.console"
-local draw = require "mote.draw"
 local core = require "mote.core"
+local draw = require "mote.draw"
 local environment = require "mote.environment"
 local fields = require "mote.fields"
-local group = require "mote.group"
 local hooks = require "mote.hooks"
 local memo = require "mote.live.memo"
 local mote = require "mote"
 local object = require "mote.object"
 local params = require "mote.params"
 local plot = require "mote.instruments.plot"
+local registry = require "mote.registry"
 local rule = require "mote.rule"
 
 local runtime = {
@@ -36,15 +36,15 @@ end
 
 function runtime.draw() draw.picture(mote.selected) end
 
-function runtime.report_functions() rule.report(group.all) end
+function runtime.report_functions() rule.report(registry.all) end
 
 ---@param index integer
 ---@return mote.Group
-function runtime.group_at(index) return group.all[index].proxy end
+function runtime.group_at(index) return registry.all[index].proxy end
 
 ---@param index integer of the group
 ---@param name any
-function runtime.reject_field(index, name) fields.reject(group.all[index], name) end
+function runtime.reject_field(index, name) fields.reject(registry.all[index], name) end
 
 ---@param value any
 ---@return number[]

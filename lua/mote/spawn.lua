@@ -32,9 +32,7 @@ spawn.FIELDS = core.fields()
 ---@return Draw|table
 local function direction(value, label)
   if world.dimensions() == 2 and not check.is_plain(value) then return random.number(value, label) end
-  local vector = zone.vector(value, label)
-  if vector[1] == 0 and vector[2] == 0 and vector[3] == 0 then errors.raise("%s must not be zero", label) end
-  return vector
+  return check.not_zero(zone.vector(value, label), label)
 end
 
 ---The keys that every spec has.

@@ -3,6 +3,7 @@ local check = require "mote.check"
 local core = require "mote.core"
 local draw = require "mote.draw"
 local errors = require "mote.errors"
+local folder = require "mote.folder"
 local object = require "mote.object"
 
 local sprite = {}
@@ -17,7 +18,6 @@ local sprite = {}
 ---@field filter? "smooth"|"nearest" "nearest" keeps the edges of pixel art sharp
 
 local MOST_CELLS, MOST_TEXELS = 4096, 4096 * 4096
-local folder = core.path:match "^.*/" or ""
 
 local cell_count = check.whole(1, MOST_CELLS, "a whole number from 1 to " .. MOST_CELLS)
 local side = check.whole(1, 4096, "a whole number of pixels from 1 to 4096")
@@ -33,11 +33,8 @@ end
 
 ---@param options table
 ---@return userdata
-local function load(options)
-  local path = options.file:find "^/" and options.file or folder .. options.file
-  if not core.use_file(path) then
-    errors.raise("sprite: %s is not below the scene's folder (see --trust)", errors.show(options.file))
-  end
+local function read(options)
+  local path = folder.use(options.file, "sprite")
   local images, why = core.load_sprite(path, options.columns, options.rows)
   if not images then errors.raise("sprite: %s", why) end
   return images --[[@as userdata]]
@@ -79,7 +76,7 @@ local function apply(state)
   local source = options.file or options.draw
   local layout = table.concat({ options.columns, options.rows, table.unpack(options.size or {}) }, " ")
   if source ~= state.source or layout ~= state.layout then
-    state.images = (options.file and load or paint)(options)
+    state.images = (options.file and read or paint)(options)
     state.source, state.layout = source, layout
   end
   core.configure_sprite(state.images, options.fps, options.filter == "smooth")

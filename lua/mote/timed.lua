@@ -11,7 +11,7 @@ local timed = {}
 ---@alias mote.Timed number|string|fun(t: number): number
 ---@alias Timed number|fun(t: number): number
 
-local LARGEST = 0x1.fffffffffffffp1023
+local LARGEST = check.LARGEST
 
 ---@param least number
 ---@param words string
@@ -39,7 +39,7 @@ end
 
 timed.number = at_least(-LARGEST, "a finite number")
 timed.not_negative = at_least(0, "a finite number, 0 or more")
-timed.positive = at_least(0x1p-1074, "a finite number above 0")
+timed.positive = at_least(check.SMALLEST, "a finite number above 0")
 
 ---A vector that lies in the plane if the scene is 2D.
 timed.vector = check.vector_of(timed.number)
@@ -47,11 +47,7 @@ timed.vector = check.vector_of(timed.number)
 ---@param value any
 ---@param label string
 ---@return Timed[]
-function timed.direction(value, label)
-  local vector = timed.vector(value, label)
-  if vector[1] == 0 and vector[2] == 0 and vector[3] == 0 then errors.raise("%s must not be zero", label) end
-  return vector
-end
+function timed.direction(value, label) return check.not_zero(timed.vector(value, label), label) end
 
 ---A vector that is square to the plane if the scene is 2D. A lone number is its z.
 ---@param value any

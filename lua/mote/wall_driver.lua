@@ -2,7 +2,7 @@
 local check = require "mote.check"
 local core = require "mote.core"
 local errors = require "mote.errors"
-local location = require "mote.location"
+local location = require "mote.wall_location"
 local order = require "mote.order"
 local timed = require "mote.timed"
 local world = require "mote.world"

@@ -46,7 +46,6 @@ local function apply(state)
     size = options.size,
     background = options.background,
     paused = options.paused,
-    view = {},
   }
   view.apply(options)
 end

@@ -2,6 +2,7 @@
 local check = require "mote.check"
 local core = require "mote.core"
 local errors = require "mote.errors"
+local folder = require "mote.folder"
 local object = require "mote.object"
 local random = require "mote.random"
 local world = require "mote.world"
@@ -39,7 +40,7 @@ local function define(name, options, describe, validate)
     family = "zone",
     options = options,
     validate = validate,
-    apply = function(state) state.describe = describe end,
+    describe = describe,
   })
 end
 
@@ -183,14 +184,7 @@ local text = define("text", {
 function api.text(options) return text(options) end
 
 ---@type Check
-local function png(value, label)
-  check.name(value, label)
-  local path = value:find "^/" and value or (core.path:match "^.*/" or "") .. value
-  if not core.use_file(path) then
-    errors.raise("%s: %s is not below the scene's folder (see --trust)", label, errors.show(value))
-  end
-  return picture("image", path, label)
-end
+local function png(value, label) return picture("image", folder.use(check.name(value, label), label), label) end
 
 local image = define(
   "image",
@@ -218,7 +212,7 @@ function zone.vector(value, label)
   end
   object.recheck(state)
   world.check_object_fits(state)
-  return state.describe(state.checked)
+  return state.kind.describe(state.checked)
 end
 
 return zone

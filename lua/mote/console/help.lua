@@ -256,7 +256,7 @@ local function about(topic)
   local state = object.state(topic)
   if state and state.kind.name == "group" then return about_class "mote.Group" end
   if state then return about_word("mote." .. state.kind.name) end
-  for _, group in ipairs(require("mote.group").all) do
+  for _, group in ipairs(require("mote.registry").all) do
     for name, method in next, group.kind.exported do
       if method == topic then return about_word(name) end
     end

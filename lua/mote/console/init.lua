@@ -16,9 +16,7 @@ local help = core.export(function(...) return require("mote.console.help").print
 console.NAMES = { selected = function() return selected end, help = function() return help end }
 
 ---Call before reading `selected`.
-function console.refresh()
-  selected = variables.selected and variables.selected.alive and variables.selected or nil
-end
+function console.refresh() selected = variables.living_selected() end
 
 ---Input is an expression if it can be, and else statements.
 ---@param code string

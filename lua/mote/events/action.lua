@@ -42,17 +42,13 @@ action.api = api
 ---@param more_options? fun(state: State, key: any): Option?
 ---@return fun(options: table): mote.Action
 local function define(name, options, bind, more_options)
-  local kind = object.kind {
+  return object.constructor(object.kind {
     name = "action." .. name,
     family = "action",
     options = options,
     more_options = more_options,
-  }
-  return function(given)
-    local state = object.new(kind, given)
-    state.bind = bind
-    return state.proxy
-  end
+    bind = bind,
+  })
 end
 
 local pause = define("pause", {}, function()
@@ -223,7 +219,7 @@ function action.bind_all(event, group)
   local deeds, is_ours = {}, {}
   for i, each in ipairs(event.checked.actions) do
     is_ours[i] = type(each) ~= "function"
-    deeds[i] = is_ours[i] and errors.blame(each.place, each.bind, each.checked, group, event) or each
+    deeds[i] = is_ours[i] and errors.blame(each.place, each.kind.bind, each.checked, group, event) or each
   end
   return function(p, hit)
     local kills = false

@@ -11,14 +11,7 @@ local operator = check.one_of("<", "<=", ">", ">=", "==", "!=", "~=")
 ---In a list, equality has a tolerance.
 local LOOSE = { ["=="] = "near", ["!="] = "far", ["~="] = "far" }
 
----@param value any
----@param label string
----@return string|number
-local function side(value, label)
-  if type(value) ~= "string" then return check.number(value, label) end
-  formula.check_syntax(value, label)
-  return value
-end
+local side = formula.or_else(check.number)
 
 ---@param value any
 ---@param label string
@@ -40,10 +33,7 @@ local comparisons = check.list_of(comparison)
 ---@param label string
 ---@return string|function|table
 function condition.check(value, label)
-  if type(value) == "function" then return value end
-  if type(value) == "string" then
-    return side(value, label) --[[@as string]]
-  end
+  if type(value) == "function" or type(value) == "string" then return formula.check(value, label) end
   if not check.is_plain(value) then
     errors.expected(label, "a formula, a function or a list of comparisons", value)
   end

@@ -6,9 +6,8 @@ local core = require "mote.core"
 local errors = require "mote.errors"
 local formula = require "mote.formula"
 local ground = require "mote.ground"
+local marks = require "mote.events.marks"
 local object = require "mote.object"
-local order = require "mote.order"
-local registry = require "mote.registry"
 local rule = require "mote.rule"
 local world = require "mote.world"
 
@@ -70,10 +69,7 @@ end
 
 ---@param state State
 local function rearm(state)
-  for _, group in ipairs(registry.all) do
-    local field = group.marks and group.marks[state]
-    if field then core.reset_marks(group.index, field) end
-  end
+  marks.clear(state)
   core.clear_tally(state.core)
 end
 
@@ -134,63 +130,6 @@ function events.check(value, label)
   return object.state(value, "event") or errors.expected(label, "made by mote.event", value) --[[@as State]]
 end
 
----A text that changes when a definition does, and not when it only moves in its file.
----@param value any
----@param depth integer
----@return string
-local function describe(value, depth)
-  local state = object.state(value)
-  if type(value) == "function" then
-    local parts = { core.digest(value) }
-    for i = 1, depth > 6 and 0 or debug.getinfo(value, "u").nups do
-      local _, captured = debug.getupvalue(value, i)
-      if type(captured) ~= "table" then parts[#parts + 1] = describe(captured, depth + 2) end
-    end
-    return table.concat(parts, ",")
-  end
-  if type(value) == "userdata" or type(value) == "thread" then return type(value) end
-  if type(value) ~= "table" then return tostring(value) end
-  if depth > 6 or (state and (state.kind.family == "group" or state.kind.family == "wall")) then
-    return "…"
-  end
-  local parts = { state and state.kind.name or "" }
-  for key, entry in order.pairs(state and state.given or value) do
-    if depth > 0 or (key ~= "name" and key ~= "enabled") then
-      parts[#parts + 1] = key .. "=" .. describe(entry, depth + 1)
-    end
-  end
-  return "{" .. table.concat(parts, ",") .. "}"
-end
-
----Finds or makes the column of an event's marks. One whose event has left the group is reused.
----@param state State
----@param position integer in the group's list
----@param group State
----@param present table<State, integer>
----@return integer
-local function mark_field(state, position, group, present)
-  if group.marks[state] then return group.marks[state] end
-  local name = ("@event %s %s"):format(
-    state.is_unnamed and "#" .. position or state.checked.name,
-    core.digest(describe(state.proxy, 0))
-  )
-  while group.mark_names[name] do
-    name = name .. "'"
-  end
-  local field, leaver = nil, nil
-  for other, column in next, group.marks do
-    if not present[other] and (not field or column < field) then
-      field, leaver = column, other
-    end
-  end
-  if field and leaver then
-    group.marks[leaver] = nil
-    core.reset_marks(group.index, field, name)
-  end
-  group.marks[state], group.mark_names[name] = field or core.add_field(group.index, name, 0), true
-  return group.marks[state]
-end
-
 ---@param state State
 ---@param group State
 ---@return userdata? rule of the custom deflector that it waits for
@@ -224,15 +163,13 @@ end
 ---@param group State
 ---@return table[]
 function events.configure_all(group)
-  local list, present = {}, {}
-  group.marks, group.mark_names = group.marks or {}, group.mark_names or {}
+  local list, seen = {}, {}
   for i, state in ipairs(group.checked.events) do
-    if present[state] then errors.raise("group: events[%d] is in the list twice", i) end
-    present[state] = i
+    if seen[state] then errors.raise("group: events[%d] is in the list twice", i) end
+    list[i], seen[state] = errors.blame(state.place, watch, state, group), true
   end
-  for i, state in ipairs(group.checked.events) do
-    list[i] = errors.blame(state.place, watch, state, group)
-    list[i].mark = mark_field(state, i, group, present)
+  for i, field in ipairs(marks.fields(group)) do
+    list[i].mark = field
   end
   return list
 end

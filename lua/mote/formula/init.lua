@@ -94,9 +94,31 @@ end
 ---Checks what can be checked of a formula before its group is known.
 ---@param source string
 ---@param label string
+---@return string source
 function formula.check_syntax(source, label)
   parser.parse(source, label, { own = {}, builtin = {}, is_open = true })
+  return source
 end
+
+---Extends a check to let formulas through, for compiling once their group is known.
+---@param other Check
+---@return Check
+function formula.or_else(other)
+  return function(value, label)
+    return (type(value) == "string" and formula.check_syntax or other)(value, label)
+  end
+end
+
+---@param value any
+---@param label string
+---@return function
+local function check_function(value, label)
+  if type(value) ~= "function" then errors.expected(label, "a formula or a function", value) end
+  return value
+end
+
+---A function, or a formula that is yet to be compiled.
+formula.check = formula.or_else(check_function)
 
 ---Functions by their Lua source and place, so that a formula that is used again keeps its kernel.
 ---@type table<string, function>
@@ -168,8 +190,7 @@ end
 ---@param context FormulaContext
 ---@return function
 function formula.or_function(value, label, context)
-  if type(value) == "function" then return value end
-  if type(value) ~= "string" then errors.expected(label, "a formula or a function", value) end
+  if type(value) ~= "string" then return check_function(value, label) end
   return formula.compile(value, label, context)
 end
 

@@ -27,18 +27,6 @@ local histogram = {}
 ---@field clear fun(h: mote.Histogram) forgets those that were added
 ---@field csv fun(h: mote.Histogram): string each bin's edges and count, with a header
 
----@param value any
----@param label string
----@return string|function
-local function check_value(value, label)
-  if type(value) == "string" then
-    formula.check_syntax(value, label)
-  elseif type(value) ~= "function" then
-    errors.expected(label, "a formula or a function", value)
-  end
-  return value
-end
-
 ---What has been added. It is dropped when the bins change.
 ---@param state State
 ---@return { min: number, max: number, counts: integer[], total: integer }
@@ -121,7 +109,7 @@ local KIND = object.kind {
     bins = { check = check.whole(1, 4096, "a whole number from 1 to 4096"), default = 30 },
     log = { check = check.boolean, default = false },
     group = { check = registry.check_reference },
-    value = { check = check_value },
+    value = { check = formula.check },
   },
   validate = function(state)
     board.check_range(state)

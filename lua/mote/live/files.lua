@@ -2,25 +2,31 @@
 local check = require "mote.check"
 local core = require "mote.core"
 local errors = require "mote.errors"
-local group = require "mote.group"
+local folder = require "mote.folder"
+local registry = require "mote.registry"
 
 local files = {}
 
 local is_trusted = core.launch().is_trusted
 
----@param path any
+---@param path string
 ---@param label string
----@param ending? string of a file to write; one to read may also be beside the scene
----@return string
-local function check_path(path, label, ending)
-  check.name(path, label .. ": the file")
-  if is_trusted then return path end
-  if ending and path:sub(#path - #ending + 1):lower() ~= ending then
-    errors.raise("%s: the file's name must end in %s, got %s", label, ending, errors.show(path))
-  end
-  if not core.is_below(path, ".") and (ending or not core.is_below(path, core.path:match "^.*/" or ".")) then
+local function check_below_working_folder(path, label)
+  if not is_trusted and not core.is_below(path, ".") then
     errors.raise("%s: %s is not below the working folder (see --trust)", label, errors.show(path))
   end
+end
+
+---@param path any of a file to write
+---@param label string
+---@param ending? string
+---@return string
+local function check_target(path, label, ending)
+  check.name(path, label .. ": the file")
+  if ending and not is_trusted and path:sub(-#ending):lower() ~= ending then
+    errors.raise("%s: the file's name must end in %s, got %s", label, ending, errors.show(path))
+  end
+  check_below_working_folder(path, label)
   return path
 end
 
@@ -38,27 +44,31 @@ end
 ---`mote.state`. Inside a step, it is written when the step ends.
 ---@param file string such as "run.snap"; it replaces only another snapshot
 function files.save(file)
-  if is_misleading(check_path(file, "save", "")) and not is_trusted then
+  if is_misleading(check_target(file, "save")) and not is_trusted then
     errors.raise('save: %s is no name for a snapshot; try one like "run.snap"', errors.show(file))
   end
   core.request("save", file)
 end
 
 ---Goes on from a snapshot, once the present console line or callback has returned.
----@param file string
-function files.restore(file) core.request("restore", check_path(file, "restore")) end
+---@param file string below the working folder or the scene's
+function files.restore(file)
+  check.name(file, "restore: the file")
+  if not core.is_below(file, folder.path .. ".") then check_below_working_folder(file, "restore") end
+  core.request("restore", file)
+end
 
 ---Saves the picture, without the window's interface.
 ---@param file string ends in .png; it replaces only another PNG
-function files.screenshot(file) core.request("screenshot", check_path(file, "screenshot", ".png")) end
+function files.screenshot(file) core.request("screenshot", check_target(file, "screenshot", ".png")) end
 
 ---Writes the present state as Lua: a scene, or for one group a module for `g:load(require "name")`.
 ---It replaces only files that it has written.
 ---@param file string ends in .lua
 ---@param only? mote.Group|string
 function files.export(file, only)
-  local name = only ~= nil and group.check(only, "export: the group").given.name or nil
-  core.request("export", check_path(file, "export", ".lua"), name)
+  local name = only ~= nil and registry.check(only, "export: the group").given.name or nil
+  core.request("export", check_target(file, "export", ".lua"), name)
 end
 
 return files

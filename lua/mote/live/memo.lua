@@ -1,7 +1,6 @@
 -- Memos: the script's share of a state, as bytes. The particles are the engine's share.
 local core = require "mote.core"
 local errors = require "mote.errors"
-local group = require "mote.group"
 local hooks = require "mote.hooks"
 local instruments = require "mote.instruments.keeper"
 local keepers = require "mote.live.keepers"
@@ -9,6 +8,7 @@ local object = require "mote.object"
 local order = require "mote.order"
 local params = require "mote.params"
 local plain = require "mote.live.plain"
+local registry = require "mote.registry"
 local variables = require "mote.live.variables"
 local world = require "mote.world"
 
@@ -28,7 +28,7 @@ local finish_inherited
 ---@param id integer
 ---@return mote.Particle?
 local function find_particle(name, id)
-  local state = object.state(group.by_name[name])
+  local state = object.state(registry.by_name[name])
   return state and core.handle(state.index, id)
 end
 
@@ -49,7 +49,7 @@ end
 ---@return string
 function memo.write(_, occasion)
   local groups = {}
-  for name, proxy in next, group.by_name do
+  for name, proxy in next, registry.by_name do
     groups[name] = {}
     for kind, keeper in next, keepers do
       groups[name][kind] = keeper.save(object.state(proxy) --[[@as State]])
@@ -89,7 +89,7 @@ end
 
 function memo.note_setup()
   local options, unnamed = world.state.checked, 0
-  for _, each in ipairs(group.all) do
+  for _, each in ipairs(registry.all) do
     unnamed = unnamed + (each.is_unnamed and 1 or 0)
   end
   setup = {
@@ -138,13 +138,13 @@ function memo.recall(bytes, occasion)
   core.random_state(saved.random)
   hooks.rewind()
   instruments.load(saved.instruments or {}, occasion)
-  for _, each in ipairs(group.all) do
+  for _, each in ipairs(registry.all) do
     for event in next, each.marks or {} do
       core.clear_tally(event.core)
     end
   end
   for name, kept in order.pairs(saved.groups) do
-    local state = object.state(group.by_name[name])
+    local state = object.state(registry.by_name[name])
     for kind, keeper in order.pairs(state and keepers or {}) do
       keeper.load(state --[[@as State]], kept[kind] or {}, occasion)
     end

@@ -1,0 +1,94 @@
+-- The hidden columns in which a group's particles are marked when they have fired an event. A
+-- column's name tells its event's definition, so only an unchanged event keeps its marks in a reload.
+local core = require "mote.core"
+local object = require "mote.object"
+local order = require "mote.order"
+local registry = require "mote.registry"
+
+local marks = {}
+
+---How far a description follows tables and captured functions.
+local DEEPEST = 6
+
+---A text that changes when a definition does, and not when it only moves in its file.
+---@param value any
+---@param depth integer
+---@return string
+local function describe(value, depth)
+  local state = object.state(value)
+  if type(value) == "function" then
+    local parts = { core.digest(value) }
+    for i = 1, depth > DEEPEST and 0 or debug.getinfo(value, "u").nups do
+      local _, captured = debug.getupvalue(value, i)
+      if type(captured) ~= "table" then parts[#parts + 1] = describe(captured, depth + 2) end
+    end
+    return table.concat(parts, ",")
+  end
+  if type(value) == "userdata" or type(value) == "thread" then return type(value) end
+  if type(value) ~= "table" then return tostring(value) end
+  if depth > DEEPEST or (state and (state.kind.family == "group" or state.kind.family == "wall")) then
+    return "…"
+  end
+  local parts = { state and state.kind.name or "" }
+  for key, entry in order.pairs(state and state.given or value) do
+    if depth > 0 or (key ~= "name" and key ~= "enabled") then
+      parts[#parts + 1] = key .. "=" .. describe(entry, depth + 1)
+    end
+  end
+  return "{" .. table.concat(parts, ",") .. "}"
+end
+
+---Finds or makes the column of an event's marks. One whose event has left the group is reused.
+---@param state State
+---@param position integer in the group's list
+---@param group State
+---@param present table<State, boolean> the events in the group's list
+---@return integer
+local function find_field(state, position, group, present)
+  if group.marks[state] then return group.marks[state] end
+  local name = ("@event %s %s"):format(
+    state.is_unnamed and "#" .. position or state.checked.name,
+    core.digest(describe(state.proxy, 0))
+  )
+  while group.mark_names[name] do
+    name = name .. "'"
+  end
+  local field, leaver = nil, nil
+  for other, column in next, group.marks do
+    if not present[other] and (not field or column < field) then
+      field, leaver = column, other
+    end
+  end
+  if field and leaver then
+    group.marks[leaver] = nil
+    core.reset_marks(group.index, field, name)
+  end
+  group.marks[state], group.mark_names[name] = field or core.add_field(group.index, name, 0), true
+  return group.marks[state]
+end
+
+---The column for each of a group's events.
+---@param group State
+---@return integer[] fields
+function marks.fields(group)
+  local fields, present = {}, {}
+  group.marks, group.mark_names = group.marks or {}, group.mark_names or {}
+  for _, state in ipairs(group.checked.events) do
+    present[state] = true
+  end
+  for i, state in ipairs(group.checked.events) do
+    fields[i] = find_field(state, i, group, present)
+  end
+  return fields
+end
+
+---Lets every particle fire an event again.
+---@param state State
+function marks.clear(state)
+  for _, group in ipairs(registry.all) do
+    local field = group.marks and group.marks[state]
+    if field then core.reset_marks(group.index, field) end
+  end
+end
+
+return marks
