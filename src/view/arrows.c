@@ -1,7 +1,7 @@
 #include "view/arrows.h"
 
+#include "view/drawn.h"
 #include "view/free_body.h"
-#include "view/pick.h"
 
 #include <stdio.h>
 

@@ -119,7 +119,7 @@ static double depth_in(Rect rect, double radius, int x, int y)
                                             : down);
 }
 
-static double band_coverage(double depth, double width)
+static double rim_coverage(double depth, double width)
 {
     return clamp(depth + 0.5, 0, 1) - clamp(depth - width + 0.5, 0, 1);
 }
@@ -135,7 +135,7 @@ static void paint_rect(Canvas *canvas, Rect rect, double corner_radius, double w
     for (int y = all.top; y < all.bottom; y++) {
         uint32_t *row = row_at(canvas, y);
         for (int x = all.left; x < all.right;) {
-            uint32_t weight = weigh(color, band_coverage(depth_in(rect, radius, x, y), width));
+            uint32_t weight = weigh(color, rim_coverage(depth_in(rect, radius, x, y), width));
             int end = x == middle.left && middle.right > x ? middle.right : x + 1;
             if (weight > 0) {
                 mix_span(row + x, end - x, packed, weight);

@@ -52,8 +52,9 @@ static void locate(Located *located, const Placed *shared, size_t lanes, int wid
         Ints x = corner(lanes_at(placed.x, lane), radius, width);
         Ints y = corner(lanes_at(placed.y, lane), radius, height);
         Ints size = whole((radius - SMALLEST_RADIUS) * RADII_PER_PIXEL + 0.5);
-        Ints stamp = size << 6 | (y & (SUBPIXELS - 1)) << 3 | (x & (SUBPIXELS - 1));
-        Ints column = x >> 3, top = (y >> 3) - BAND_MARGIN;
+        Ints stamp = (size << SUBPIXEL_BITS | (y & (SUBPIXELS - 1))) << SUBPIXEL_BITS |
+                     (x & (SUBPIXELS - 1));
+        Ints column = x >> SUBPIXEL_BITS, top = (y >> SUBPIXEL_BITS) - BAND_MARGIN;
         Ints is_seen = (column > 0) & (column < width + BAND_MARGIN) & (y > 0) & (top < height);
         Ints band = (top & (top > 0)) / BAND_ROWS, row = top - band * BAND_ROWS;
         Ints dot = stamp << DOT_PLACE_BITS | ((row + BAND_MARGIN) * stride + column);

@@ -87,7 +87,7 @@ static TTF_Font *open_face(Face face, int size)
     return opened;
 }
 
-Font *font_open_face(Face face, double pixel_size)
+Font *font_open(Face face, double pixel_size)
 {
     Font *font = memory_zeroed(1, sizeof *font);
     if (!font || TTF_Init() != 0) {
@@ -101,11 +101,6 @@ Font *font_open_face(Face face, double pixel_size)
     }
     TTF_SetFontHinting(font->face, TTF_HINTING_LIGHT);
     return font;
-}
-
-Font *font_open(double pixel_size)
-{
-    return font_open_face(FACE_MONO, pixel_size);
 }
 
 static void forget(Line *line)

@@ -7,10 +7,9 @@ typedef struct Font Font;
 
 typedef enum { FACE_MONO, FACE_SANS, FACE_BOLD, FACE_END } Face;
 
-/* A monospaced font: the file that MOTE_FONT names, else fontconfig's choice, else one from the
- * usual places. NULL if there is none; the functions below then do nothing. */
-Font *font_open(double pixel_size);
-Font *font_open_face(Face face, double pixel_size);
+/* The file that MOTE_FONT names, else fontconfig's choice, else a monospaced font from the usual
+ * places. NULL if there is none; the functions below then do nothing. */
+Font *font_open(Face face, double pixel_size);
 void font_close(Font *font);
 
 /* The size of one line of UTF-8. */

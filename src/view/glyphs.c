@@ -100,7 +100,7 @@ const Glyph *glyphs_next(Glyphs *glyphs, const char **text, double pixel_size)
         return glyph;
     }
     if (!glyphs->fonts[size] && !glyphs->has_no_font) {
-        glyphs->fonts[size] = font_open_face(FACE_SANS, size);
+        glyphs->fonts[size] = font_open(FACE_SANS, size);
         glyphs->has_no_font = !glyphs->fonts[size];
     }
     if (!glyphs->fonts[size] || glyphs->count == PLACES - 1 ||

@@ -1,7 +1,7 @@
 #include "view/ground.h"
 
 #include "view/axes.h"
-#include "view/pick.h"
+#include "view/drawn.h"
 
 #define GRID_CELL 22.0 /* the least, in logical pixels */
 #define GRID_REACH 0.9 /* in 3D, in longer sides of the view */

@@ -1,6 +1,6 @@
 #include "view/labels.h"
 
-#include "view/pick.h"
+#include "view/drawn.h"
 
 #include <inttypes.h>
 #include <stdio.h>

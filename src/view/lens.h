@@ -13,8 +13,8 @@ typedef struct {
     double scale;
     double width, height;
     bool is_3d;
-    double
-        least_radius; /* in pixels, of a lone particle in 3D, so that it is not lost from sight */
+    /* In pixels, of a lone particle in 3D, so that it is not lost from sight. */
+    double least_radius;
 } Lens;
 
 Lens camera_lens(const Camera *camera);

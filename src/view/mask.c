@@ -79,7 +79,7 @@ static bool write_text(Canvas *canvas, Font *font, const char *text, Error *erro
 
 bool mask_of_text(Mask *mask, const char *text, Error *error)
 {
-    Font *font = font_open_face(FACE_BOLD, TEXT_PIXELS);
+    Font *font = font_open(FACE_BOLD, TEXT_PIXELS);
     if (!font) {
         return fail(error, "no font was found (MOTE_FONT can name one)");
     }

@@ -1,6 +1,6 @@
 #include "view/network.h"
 
-#include "view/pick.h"
+#include "view/drawn.h"
 
 /* Links thin out with the particles that they join, so that a large network is not a white sheet.
  * These hold for a particle of FULL_RADIUS and more. All are in logical pixels. */

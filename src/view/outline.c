@@ -8,7 +8,7 @@
 #define DASH_LENGTH 7.0  /* logical pixels */
 #define PATCH_REACH 0.55 /* of a plane in 3D, in heights of the scene's view */
 
-enum { MOST_CORNERS = 32, MOST_DASHES = 1024 };
+enum { MOST_CORNERS = 32, MOST_RULINGS = 32, MOST_DASHES = 1024 };
 
 typedef struct {
     const Layers *layers;
@@ -112,7 +112,7 @@ static void draw_solid_plane(const Outline *outline)
     for (int side = 0; side < 2; side++) {
         Vec3 from_point = vec3_sub(center, vec3_add(outline->wall->point, outline->shift));
         double offset = vec3_dot(from_point, sides[side]), first = ceil((offset - reach) / step);
-        for (int i = 0; i < MOST_CORNERS && (first + i) * step < offset + reach; i++) {
+        for (int i = 0; i < MOST_RULINGS && (first + i) * step < offset + reach; i++) {
             draw_open_line(outline, &ruling,
                            vec3_add_scaled(center, sides[side], (first + i) * step - offset),
                            vec3_scale(sides[1 - side], reach));

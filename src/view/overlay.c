@@ -83,7 +83,7 @@ static Font *font_for(Overlay *overlay, TextStyle style)
             return known->font;
         }
     }
-    Typeface typeface = { style, font_open_face(style.face, style.size * overlay->density) };
+    Typeface typeface = { style, font_open(style.face, style.size * overlay->density) };
     if (!typeface.font && overlay->typefaces.count == 0) {
         fputs("mote: warning: no font was found, so no text is shown (MOTE_FONT can name one)\n",
               stderr);

@@ -1,3 +1,4 @@
+/* The pen's lines and arrows. */
 #include "view/pen.h"
 
 /* In 3D a line is cut into pieces no longer than this, each with a depth of its own. */

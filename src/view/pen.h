@@ -80,8 +80,8 @@ size_t clip_polygon(Vec3 *kept, const Vec3 *corners, size_t count, Vec3 point, V
 
 typedef struct {
     double size;
-    Pixel
-        anchor; /* the part of the text that is at the point: 0, 0 is top left; 1, 1 bottom right */
+    /* The part of the text that is at the point: 0, 0 is top left, and 1, 1 bottom right. */
+    Pixel anchor;
     Pixel shift; /* in logical pixels */
 } Lettering;
 

@@ -1,6 +1,6 @@
 #include "view/placed.h"
 
-#include "view/pick.h"
+#include "view/drawn.h"
 
 static Lanes channel(Block *block, Field field, CurveTarget target)
 {

@@ -4,8 +4,7 @@
 
 static inline float edge_coverage(float radius, float dx, float dy)
 {
-    float coverage = radius + 0.5F - sqrtf(dx * dx + dy * dy);
-    return coverage < 0 ? 0 : coverage > 1 ? 1 : coverage;
+    return float_clamp(radius + 0.5F - sqrtf(dx * dx + dy * dy), 0, 1);
 }
 
 /* The rim is scaled so that the whole holds the disc's area, and a moving disc does not shimmer. */

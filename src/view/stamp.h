@@ -3,7 +3,8 @@
 
 #include "view/band.h"
 
-enum { STAMP_SIDE = 8, SUBPIXELS = 8, RADII_PER_PIXEL = 16, STAMP_RADII = 3 * RADII_PER_PIXEL + 1 };
+enum { STAMP_SIDE = 8, SUBPIXEL_BITS = 3, SUBPIXELS = 1 << SUBPIXEL_BITS };
+enum { RADII_PER_PIXEL = 2 * SUBPIXELS, STAMP_RADII = 3 * RADII_PER_PIXEL + 1 };
 
 /* Smaller discs are drawn at this radius, and fainter by their area. */
 #define SMALLEST_RADIUS 0.5
@@ -23,7 +24,7 @@ typedef union {
 Stamps *stamps_create(void);
 
 /* How many rows and columns the stamps of one size can touch. Also for vectors of sizes. */
-#define STAMP_SPAN(size) (((size) + 2 * SUBPIXELS + SUBPIXELS - 1) >> 3)
+#define STAMP_SPAN(size) (((size) + 2 * SUBPIXELS + SUBPIXELS - 1) >> SUBPIXEL_BITS)
 
 static inline __attribute__((always_inline)) void
 stamp_press(const Stamp *stamp, Ink *pixels, ptrdiff_t stride, int span, InkPair ink, bool adds)

@@ -1,6 +1,6 @@
 #include "view/trail.h"
 
-#include "view/pick.h"
+#include "view/drawn.h"
 
 enum { MOST_SAMPLES = 8192, FEWEST_SAMPLES = 4 };
 

@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/random.h"
+#include "view/drawn.h"
 #include "view/pick.h"
 
 static Camera open_camera(Stage *stage, View view)

@@ -1,5 +1,6 @@
 /* The camera, in logical pixels. Particles go by their group's number and their id. */
 #include "script/interface/host.h"
+#include "view/drawn.h"
 #include "view/pick.h"
 
 #define PICKING_SLACK 5
