@@ -79,8 +79,7 @@ void canvas_blend(Canvas *canvas, int x, int y, Color color, double coverage)
     }
 }
 
-/* The pixels that a box touches and that may be drawn on. */
-static Clip cover(const Canvas *canvas, double left, double top, double right, double bottom)
+Clip canvas_cover(const Canvas *canvas, double left, double top, double right, double bottom)
 {
     Clip clip = canvas_clip(canvas);
     return (Clip){ (int)clamp(left, clip.left, clip.right), (int)clamp(top, clip.top, clip.bottom),
@@ -92,14 +91,14 @@ void canvas_line(Canvas *canvas, Pixel from, Pixel to, double width, Color color
 {
     double dx = to.x - from.x, dy = to.y - from.y, squared = dx * dx + dy * dy;
     double reach = fmax(width, 1) / 2 + 0.5, strength = fmin(width, 1);
-    Clip rows = cover(canvas, 0, fmin(from.y, to.y) - reach, 0, fmax(from.y, to.y) + reach);
+    Clip rows = canvas_cover(canvas, 0, fmin(from.y, to.y) - reach, 0, fmax(from.y, to.y) + reach);
     for (int y = rows.top; y < rows.bottom; y++) {
         /* Only the stretch of the line that comes within reach of this row. */
         double down = y + 0.5 - from.y;
         double enters = dy == 0 ? 0 : dx * clamp((down - reach) / dy, 0, 1);
         double leaves = dy == 0 ? dx : dx * clamp((down + reach) / dy, 0, 1);
-        Clip span = cover(canvas, from.x + fmin(enters, leaves) - reach, y,
-                          from.x + fmax(enters, leaves) + reach, y);
+        Clip span = canvas_cover(canvas, from.x + fmin(enters, leaves) - reach, y,
+                                 from.x + fmax(enters, leaves) + reach, y);
         for (int x = span.left; x < span.right; x++) {
             double across = x + 0.5 - from.x,
                    share = clamp((across * dx + down * dy) / squared, 0, 1);
@@ -129,8 +128,8 @@ static void paint_rect(Canvas *canvas, Rect rect, double corner_radius, double w
 {
     double radius = fmin(corner_radius, fmin(rect.width, rect.height) / 2);
     double rim = fmax(radius, isfinite(width) ? width : 0) + 1;
-    Clip all = cover(canvas, rect.x, rect.y, rect.x + rect.width, rect.y + rect.height);
-    Clip middle = cover(canvas, rect.x + rim + 1, 0, rect.x + rect.width - rim - 1, 0);
+    Clip all = canvas_cover(canvas, rect.x, rect.y, rect.x + rect.width, rect.y + rect.height);
+    Clip middle = canvas_cover(canvas, rect.x + rim + 1, 0, rect.x + rect.width - rim - 1, 0);
     uint32_t packed = pack(color);
     for (int y = all.top; y < all.bottom; y++) {
         uint32_t *row = row_at(canvas, y);
@@ -166,8 +165,8 @@ void canvas_fill_triangle(Canvas *canvas, const Pixel corners[3], Color color)
 {
     Pixel a = corners[0], b = corners[1], c = corners[2];
     double height = beside(a, b, c.x, c.y), side = height > 0 ? 1 : -1;
-    Clip all = cover(canvas, fmin(a.x, fmin(b.x, c.x)), fmin(a.y, fmin(b.y, c.y)),
-                     fmax(a.x, fmax(b.x, c.x)), fmax(a.y, fmax(b.y, c.y)));
+    Clip all = canvas_cover(canvas, fmin(a.x, fmin(b.x, c.x)), fmin(a.y, fmin(b.y, c.y)),
+                            fmax(a.x, fmax(b.x, c.x)), fmax(a.y, fmax(b.y, c.y)));
     for (int y = all.top; fabs(height) > 0 && y < all.bottom; y++) {
         for (int x = all.left; x < all.right; x++) {
             double depth = INFINITY;

@@ -33,6 +33,9 @@ static inline Clip canvas_clip(const Canvas *canvas)
     return canvas->clip ? *canvas->clip : (Clip){ 0, 0, canvas->width, canvas->height };
 }
 
+/* Those of them that a box touches. */
+Clip canvas_cover(const Canvas *canvas, double left, double top, double right, double bottom);
+
 void canvas_blend(Canvas *canvas, int x, int y, Color color, double coverage);
 /* With round ends. */
 void canvas_line(Canvas *canvas, Pixel from, Pixel to, double width, Color color);

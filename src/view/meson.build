@@ -46,7 +46,9 @@ view = static_library(
     'thumbnail.c',
     'trail.c',
   ),
+  # Or <png.h> would be the one in this folder.
+  implicit_include_directories: false,
   link_with: view_wide,
-  dependencies: [sim_dep, sdl_dep, sdl_ttf_dep, sdl_image_dep, fontconfig_dep],
+  dependencies: [sim_dep, sdl_dep, sdl_ttf_dep, png_dep, fontconfig_dep],
 )
 view_dep = declare_dependency(link_with: view, dependencies: sim_dep)

@@ -1,69 +1,70 @@
 #include "view/png.h"
 
-#include <SDL_image.h>
 #include <errno.h>
+#include <png.h>
+#include <string.h>
 #include <sys/stat.h>
 
-/* SDL2_image does not notice a failed write, so the file is ours to check. */
+/* The bytes of a pixel 0xaarrggbb. */
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define CANVAS_FORMAT PNG_FORMAT_BGRA
+#else
+#define CANVAS_FORMAT PNG_FORMAT_ARGB
+#endif
+
 bool png_save(const Canvas *canvas, const char *path, Error *error)
 {
     FILE *file = fopen(path, "wb");
     if (!file) {
         return fail(error, "%s: cannot be written: %s", path, strerror(errno));
     }
-    SDL_Surface *surface =
-        SDL_CreateRGBSurfaceWithFormatFrom(canvas->pixels, canvas->width, canvas->height, 32,
-                                           4 * canvas->width, SDL_PIXELFORMAT_ARGB8888);
-    SDL_RWops *stream = surface ? SDL_RWFromFP(file, SDL_FALSE) : NULL;
-    bool encoded = stream && IMG_SavePNG_RW(surface, stream, 1) == 0;
-    SDL_FreeSurface(surface);
+    png_image png = { .version = PNG_IMAGE_VERSION,
+                      .width = (png_uint_32)canvas->width,
+                      .height = (png_uint_32)canvas->height,
+                      .format = CANVAS_FORMAT };
+    bool encoded = png_image_write_to_stdio(&png, file, false, canvas->pixels, 0, NULL);
     bool written = !ferror(file);
     if (fclose(file) != 0 || !written) {
         return fail(error, "%s: cannot be written: %s", path, strerror(errno));
     }
-    return encoded || fail(error, "%s: cannot be written: %s", path, SDL_GetError());
+    return encoded || fail(error, "%s: cannot be written: %s", path, png.message);
 }
 
-static uint32_t big_endian(const unsigned char *bytes)
+static bool check_signature(FILE *file, const char *path, Error *error)
 {
-    return (uint32_t)bytes[0] << 24 | (uint32_t)bytes[1] << 16 | (uint32_t)bytes[2] << 8 | bytes[3];
-}
-
-/* The size is checked before the decoder can ask for the memory that a file claims to need. */
-static bool check_header(FILE *file, const char *path, Error *error)
-{
-    static const char start[] = "\x89PNG\r\n\x1a\n\0\0\0\rIHDR";
-    unsigned char header[24];
-    if (fread(header, sizeof header, 1, file) != 1 ||
-        memcmp(header, start, sizeof start - 1) != 0) {
+    png_byte signature[8];
+    if (fread(signature, sizeof signature, 1, file) != 1 ||
+        png_sig_cmp(signature, 0, sizeof signature) != 0) {
         return fail(error, "%s: is not a PNG image", path);
-    }
-    uint32_t width = big_endian(header + 16), height = big_endian(header + 20);
-    if (width > LARGEST_IMAGE_SIDE || height > LARGEST_IMAGE_SIDE ||
-        width * height > LARGEST_IMAGE_AREA) {
-        return fail(error, "%s: is too large at %u by %u pixels (at most %d a side and %d in all)",
-                    path, width, height, LARGEST_IMAGE_SIDE, LARGEST_IMAGE_AREA);
     }
     return fseek(file, 0, SEEK_SET) == 0 ||
            fail(error, "%s: cannot be read: %s", path, strerror(errno));
 }
 
+static bool make_room(Canvas *image, const png_image *png, const char *path, Error *error)
+{
+    if (png->width > LARGEST_IMAGE_SIDE || png->height > LARGEST_IMAGE_SIDE ||
+        png->width * png->height > LARGEST_IMAGE_AREA) {
+        return fail(error, "%s: is too large at %u by %u pixels (at most %d a side and %d in all)",
+                    path, png->width, png->height, LARGEST_IMAGE_SIDE, LARGEST_IMAGE_AREA);
+    }
+    return canvas_resize(image, (int)png->width, (int)png->height) ||
+           fail(error, "%s: cannot be read: out of memory", path);
+}
+
 static bool decode(Canvas *image, FILE *file, const char *path, Error *error)
 {
-    SDL_RWops *stream = SDL_RWFromFP(file, SDL_FALSE);
-    SDL_Surface *stored = stream ? IMG_LoadTyped_RW(stream, 1, "PNG") : NULL;
-    if (!stored) {
-        return fail(error, "%s: is a damaged PNG image", path);
+    png_image png = { .version = PNG_IMAGE_VERSION };
+    bool is_sound = png_image_begin_read_from_stdio(&png, file);
+    if (is_sound && !make_room(image, &png, path, error)) {
+        png_image_free(&png);
+        return false;
     }
-    SDL_Surface *surface = SDL_ConvertSurfaceFormat(stored, SDL_PIXELFORMAT_ARGB8888, 0);
-    SDL_FreeSurface(stored);
-    bool copied = surface && canvas_resize(image, surface->w, surface->h);
-    for (ptrdiff_t y = 0; copied && y < surface->h; y++) {
-        memcpy(image->pixels + y * surface->w, (const char *)surface->pixels + y * surface->pitch,
-               (size_t)surface->w * sizeof *image->pixels);
-    }
-    SDL_FreeSurface(surface);
-    return copied || fail(error, "%s: cannot be read: out of memory", path);
+    png.format = CANVAS_FORMAT;
+    /* Or 16 bits a channel would be taken for linear light, and come out paler than in a viewer. */
+    png.flags |= PNG_IMAGE_FLAG_16BIT_sRGB;
+    is_sound = is_sound && png_image_finish_read(&png, NULL, image->pixels, 0, NULL);
+    return is_sound || fail(error, "%s: is a damaged PNG image (%s)", path, png.message);
 }
 
 bool png_load(Canvas *image, const char *path, Error *error)
@@ -76,7 +77,7 @@ bool png_load(Canvas *image, const char *path, Error *error)
     if (!file) {
         return fail(error, "%s: cannot be read: %s", path, strerror(errno));
     }
-    bool loaded = check_header(file, path, error) && decode(image, file, path, error);
+    bool loaded = check_signature(file, path, error) && decode(image, file, path, error);
     fclose(file);
     return loaded;
 }

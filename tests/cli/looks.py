@@ -150,6 +150,15 @@ class Sprites(DrawingCase):
         }.items():
             self.assertRefused(f"mote.group {{ look = {{ sprite = {sprite} }} }}", message)
 
+    def test_the_decoder_prints_nothing_of_its_own(self):
+        good = png_bytes(QUARTERS)
+        bad_comment = struct.pack(">I", 3) + b"tEXta\0b" + bytes(4)
+        for data, status in (good[:45], 1), (good[:33] + bad_comment + good[33:], 0):
+            (self.folder / "odd.png").write_bytes(data)
+            self.write("scene.lua", 'mote.group { look = { sprite = "odd.png" } }')
+            done = self.mote("scene.lua", "--headless", "--steps", 0, status=status)
+            self.assertNotIn("libpng", done.stderr)
+
 
 class Trails(DrawingCase):
     RUNNER = "p = mote.particle { position = { 10, 50 }, velocity = { 120, 0 }, look = { trail = %s } }"
