@@ -15,7 +15,15 @@
 #define LEAST_GRACE 5.0 /* seconds that a call into C may still take once its time is up */
 
 /* Our own Lua gets this many instructions to return to the user's, so its tables stay whole. */
-enum { LENIENCE = 1000000, STOP_SIGNAL = SIGURG };
+enum { LENIENCE = 1000000, STOP_SIGNAL = SIGURG, IDLE_INSTRUCTIONS = 10000 };
+
+#if defined(__SANITIZE_THREAD__)
+#define HOLDS_SIGNALS true
+#elif defined(__has_feature)
+#define HOLDS_SIGNALS __has_feature(thread_sanitizer)
+#else
+#define HOLDS_SIGNALS false
+#endif
 
 static struct {
     pthread_t main, watchdog;
@@ -41,11 +49,24 @@ static bool is_stopping(void)
     return guard.doomed_call == guard.calls;
 }
 
+/* ThreadSanitizer holds a signal back until the thread calls the C library or reads an atomic,
+ * which a loop in plain Lua never does. So under it, a standing hook reads one now and then. */
+static void let_signals_in(lua_State *L, lua_Debug *frame)
+{
+    (void)L, (void)frame;
+    (void)atomic_load(&guard.calls);
+}
+
+static void rest_hook(lua_State *L)
+{
+    lua_sethook(L, HOLDS_SIGNALS ? let_signals_in : NULL, LUA_MASKCOUNT, IDLE_INSTRUCTIONS);
+}
+
 static void stop_script(lua_State *L, lua_Debug *frame)
 {
     if (!is_stopping()) {
         guard_is_interrupted();
-        lua_sethook(L, NULL, 0, 0);
+        rest_hook(L);
         return;
     }
     if (lua_getinfo(L, "S", frame) && strncmp(frame->source, "=[", 2) == 0 &&
@@ -185,6 +206,9 @@ static void begin_call(lua_State *L, double seconds)
     guard.remaining = seconds;
     guard.calls++;
     guard.spared = 0;
+    if (HOLDS_SIGNALS && L && !lua_gethook(L)) {
+        rest_hook(L);
+    }
     guard.running = L;
 }
 
