@@ -36,8 +36,8 @@ def jobs(build: Path) -> list[tuple[str, list]]:
     return found
 
 
-def run(name: str, command: list) -> tuple[int, int]:
-    """Each command prints a line that starts with "ok" or "not ok" for each of its cases."""
+def run(name: str, command: list) -> tuple[int, int, int]:
+    """How many cases pass, fail and are skipped. The command prints a line of TAP for each."""
     start = time.monotonic()
     try:
         done = subprocess.run(
@@ -46,14 +46,16 @@ def run(name: str, command: list) -> tuple[int, int]:
         output, status = (done.stdout + done.stderr).decode(errors="replace"), done.returncode
     except (subprocess.TimeoutExpired, OSError) as problem:
         output, status = str(problem), 1
-    passed = len(re.findall(r"^ok ", output, re.MULTILINE))
+    skips = re.findall(r"^ok (.* # SKIP .*)", output, re.MULTILINE)
+    passed = len(re.findall(r"^ok ", output, re.MULTILINE)) - len(skips)
     failed = len(re.findall(r"^not ok ", output, re.MULTILINE)) or int(status != 0 or passed == 0)
     details = "\n" + re.sub(r"(?m)^ok .*\n", "", output).rstrip() if failed else ""
+    details += "".join(f"\n  {skip}" for skip in skips)
     print(
         f"{'FAIL' if failed else 'pass'} {name} ({passed} in {time.monotonic() - start:.1f} s){details}",
         flush=True,
     )
-    return passed, failed
+    return passed, failed, len(skips)
 
 
 def main() -> int:
@@ -71,8 +73,8 @@ def main() -> int:
     chosen = [job for job in jobs(build) if not parts or any(part in job[0] for part in parts)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         counts = list(pool.map(lambda job: run(*job), chosen))
-    passed, failed = sum(count[0] for count in counts), sum(count[1] for count in counts)
-    print(f"{passed} passed, {failed} failed")
+    passed, failed, skipped = (sum(count[i] for count in counts) for i in range(3))
+    print(f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else ""))
     return int(failed > 0 or passed == 0)
 
 

@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import unittest
 from pathlib import Path
 
 from support.mote import MOTE, MoteCase
@@ -60,9 +61,9 @@ class Runaways(MoteCase):
             source = f"mote.group {{ emitters = {{ mote.emitter {{ {options} }} }} }}"
             self.ends(source, ": warning: .*limit of 5000 particles\n$", "--max-particles", 5000, status=0)
 
+    @unittest.skipIf(IS_SANITIZED, "a sanitizer's addresses cannot be capped")
     def test_particles_beyond_the_machines_memory(self):
-        if not IS_SANITIZED:
-            self.ends("mote.group {}:spawn(1e9, {})", ":1: .*memory", "--max-particles", 2000000000)
+        self.ends("mote.group {}:spawn(1e9, {})", ":1: .*memory", "--max-particles", 2000000000)
 
     def test_events_that_spawn_for_ever(self):
         for on in ("birth", "death"):
@@ -75,6 +76,12 @@ class Runaways(MoteCase):
 
     def test_a_timer_that_never_catches_up(self):
         self.ends("mote.every(1e-15, function() end)", ".*stopped after", "--script-timeout", 0.1)
+
+    def test_a_hang_inside_c_ends_the_program(self):
+        source = "print 'begun' string.find(('a'):rep(99), ('a*'):rep(30) .. 'b')"
+        done = self.headless(source, "--script-timeout", 0.1, status=1)
+        self.assertEqual(done.stdout, "begun\n")
+        self.assertRegex(done.stderr, "^mote: a script is stuck .*string pattern")
 
     def test_deep_nesting(self):
         for start in ("(", "-", "x^", "sin("):

@@ -12,6 +12,9 @@ class Report(unittest.TestResult):
     def addSuccess(self, test):
         print(f"ok {test.id()}", flush=True)
 
+    def addSkip(self, test, reason):
+        print(f"ok {test.id()} # SKIP {reason}", flush=True)
+
 
 def main() -> int:
     spec = importlib.util.spec_from_file_location("cases", sys.argv[1])
@@ -20,7 +23,7 @@ def main() -> int:
     loader, report = unittest.TestLoader(), Report()
     loader.testNamePatterns = [f"*{part}*" for part in sys.argv[2:]] or None
     loader.loadTestsFromModule(module).run(report)
-    for test, why in report.errors + report.failures + report.skipped:
+    for test, why in report.errors + report.failures:
         print(f"not ok {test.id()}\n{why}")
     return int(not report.wasSuccessful())
 
