@@ -7,7 +7,6 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define SHORTEST_TICK 0.001
@@ -259,34 +258,6 @@ static int stopping(lua_State *L)
 {
     lua_pushboolean(L, is_stopping());
     return 1;
-}
-
-static void *allocate(void *context, void *memory, size_t old_size, size_t size)
-{
-    Scene *scene = context;
-    size_t others = scene->lua_bytes - (memory ? old_size : 0);
-    if (size == 0) {
-        free(memory);
-        scene->lua_bytes = others;
-        return NULL;
-    }
-    size_t limit = scene->options.memory_limit;
-    bool grows = !memory || size > old_size;
-    if (grows && size > limit - size_min(others, limit)) {
-        return NULL;
-    }
-    void *moved = realloc(memory, size);
-    scene->lua_bytes = moved ? others + size : scene->lua_bytes;
-    return moved;
-}
-
-void guard_limit_memory(Scene *scene)
-{
-    if (scene->options.memory_limit > 0) {
-        scene->lua_bytes =
-            (size_t)lua_gc(scene->L, LUA_GCCOUNT) * 1024 + (size_t)lua_gc(scene->L, LUA_GCCOUNTB);
-        lua_setallocf(scene->L, allocate, scene);
-    }
 }
 
 const luaL_Reg GUARD_BINDINGS[] = {

@@ -1,4 +1,4 @@
-/* Stops a script that runs too long or takes too much memory, or that the user interrupts.
+/* Stops a script that runs too long, or that the user interrupts.
  *
  * A standing count hook would halve Lua's speed. So a watchdog signals the main thread when the
  * time is up, and only then is a hook set. It stays until control is back in C, so that pcall
@@ -34,6 +34,3 @@ typedef struct {
 
 GuardedCall guard_suspend(void);
 void guard_resume(GuardedCall call);
-
-/* Holds the scene's Lua state to its options' limit. */
-void guard_limit_memory(Scene *scene);

@@ -36,13 +36,13 @@ static int put_question(lua_State *L)
 /* This is our own Lua, and the scene's limits must not keep it from handing a large state over. */
 static bool ask(Scene *scene, Question *question, Error *error)
 {
-    size_t limit = scene->options.memory_limit;
-    scene->options.memory_limit = SIZE_MAX;
+    size_t limit = scene->allowance.limit;
+    scene->allowance.limit = SIZE_MAX;
     GuardedCall caller = guard_suspend();
     guard_resume((GuardedCall){ .depth = 1, .remaining = INFINITY, .thread = scene->L });
     bool answered = script_protect(scene, put_question, question, error);
     guard_resume(caller);
-    scene->options.memory_limit = limit;
+    scene->allowance.limit = limit;
     return answered;
 }
 

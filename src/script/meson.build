@@ -1,4 +1,5 @@
 script_sources = files(
+  'allowance.c',
   'bind_draw.c',
   'bind_emitter.c',
   'bind_event.c',

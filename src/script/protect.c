@@ -26,11 +26,21 @@ static int find_users_frame(lua_State *L, int level, lua_Debug *frame)
     return -1;
 }
 
+static const char *file_of(const lua_Debug *frame)
+{
+    return frame->source[0] == '@' ? frame->source + 1 : frame->short_src;
+}
+
 static const char *push_frame_place(lua_State *L, const lua_Debug *frame)
 {
-    return lua_pushfstring(L, "%s:%d",
-                           frame->source[0] == '@' ? frame->source + 1 : frame->short_src,
-                           frame->currentline);
+    return lua_pushfstring(L, "%s:%d", file_of(frame), frame->currentline);
+}
+
+bool script_write_place(lua_State *L, char *text, size_t size)
+{
+    lua_Debug frame;
+    return find_users_frame(L, 0, &frame) >= 0 &&
+           (size_t)snprintf(text, size, "%s:%d", file_of(&frame), frame.currentline) < size;
 }
 
 void script_push_place(lua_State *L)
@@ -147,9 +157,11 @@ bool script_protect(Scene *scene, lua_CFunction function, void *context, Error *
     guard_leave();
     if (status == LUA_ERRRUN) {
         fail(error, "%s", lua_tostring(L, -1));
+    } else if (status == LUA_ERRMEM) {
+        const char *place = scene->allowance.place;
+        fail(error, "%s: out of memory (see --max-memory)", *place ? place : scene->options.path);
     } else if (status != LUA_OK) {
-        fail(error, "%s: %s", scene->options.path,
-             status == LUA_ERRMEM ? "out of memory (see --max-memory)" : "stack overflow");
+        fail(error, "%s: stack overflow", scene->options.path);
     }
     scene->cursor = cursor;
     scene->random = random;

@@ -5,6 +5,8 @@
 
 /* Pushes "file:line" of the innermost call that the user wrote, or else the scene's file. */
 void script_push_place(lua_State *L);
+/* Writes that "file:line" without allocating. False if there is no such call, or no room. */
+bool script_write_place(lua_State *L, char *text, size_t size);
 
 /* For bindings: raise an error at that place, or one whose message already has a place. */
 _Noreturn void script_error(lua_State *L, const char *format, ...)

@@ -1,7 +1,6 @@
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/firing.h"
-#include "script/guard.h"
 #include "script/handle.h"
 #include "script/modules.h"
 #include "sim/motion.h"
@@ -98,7 +97,7 @@ Scene *scene_load(const SceneOptions *options, Error *error)
     bool loaded = (scene->L && scene->world) || fail_memory(error);
     if (loaded) {
         *(Scene **)lua_getextraspace(scene->L) = scene;
-        guard_limit_memory(scene);
+        allowance_impose(scene->L, options->memory_limit);
         scene->world->particle_limit = options->particle_limit;
         loaded = script_protect(scene, boot, NULL, error) && scene_sync(scene, error);
     }

@@ -1,6 +1,7 @@
 /* The inside of a scene, for the bindings. */
 #pragma once
 
+#include "script/allowance.h"
 #include "script/scene.h"
 
 #include <lauxlib.h>
@@ -44,7 +45,7 @@ struct Scene {
     uint64_t epoch;
     uint64_t synced_epoch;
     double wake_time; /* from when on hooks or timers are due after a step */
-    size_t lua_bytes;
+    Allowance allowance;
     bool warned_of_limit;
     uint32_t slot_guesses[SLOT_GUESSES]; /* by id */
     KnownName known_names[KNOWN_NAMES];

@@ -49,10 +49,15 @@ class Runaways(MoteCase):
     def test_memory_hogs(self):
         for source in [
             "local t = {} while true do t[#t + 1] = {} end",
+            "local t = {} for i = 1, 1e9 do t[i] = i end",
+            "local t = {} for i = 1, 99 do t[i] = ('x'):rep(1e6) end",
+            "coroutine.wrap(function() local t = {} while true do t = { t } end end)()",
+            "mote.particle { update = function() local t = {} while true do t = { t, os.time() } end end }",
             "local s = 'x' while true do s = s .. s end",
             "mote.on('step', function() while true do mote.state[#mote.state + 1] = {} end end)",
         ]:
-            self.ends(source, ".*out of memory.*--max-memory", "--max-memory", 16)
+            self.ends("\n\n" + source, ":2: out of memory.*--max-memory", "--max-memory", 16)
+        self.ends("local function f() return 1 + f() end f()", ".*out of memory", "--max-memory", 16)
         self.ends("local s = ('x'):rep(2e9)", ".*memory")
 
     def test_too_many_particles(self):
