@@ -8,6 +8,10 @@ void interrupt_install(void);
 bool interrupt_is_pending(void);
 void interrupt_raise(void);
 
+/* From this call on, the run also ends in good order when standard output has lost its reader. */
+void interrupt_watch_output(void);
+bool interrupt_has_lost_output(void);
+
 void interrupt_set_prompting(bool prompting);
 /* Whether Ctrl+C has been pressed at the prompt since the last call. */
 bool interrupt_take_from_prompt(void);

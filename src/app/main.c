@@ -47,6 +47,7 @@ static int run_scene(const Options *options)
     Session session;
     Error error;
     int status = STATUS_ERROR;
+    interrupt_watch_output();
     if (session_open(&session, options, &error) && drive(&session, &error)) {
         status = session_exit_status(&session);
         error.message[0] = '\0';
@@ -56,7 +57,8 @@ static int run_scene(const Options *options)
         fflush(stdout);
         fprintf(stderr, "%s\n", error.message);
     }
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_ERROR) {
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status != STATUS_ERROR &&
+        !interrupt_has_lost_output()) {
         fputs("mote: standard output cannot be written\n", stderr);
         status = STATUS_ERROR;
     }

@@ -1,3 +1,4 @@
+#include "app/interrupt.h"
 #include "app/live/inside.h"
 #include "base/clock.h"
 #include "script/guard.h"
@@ -50,8 +51,12 @@ static void watch_for_scene(void *context, const char *path)
 static bool step_for_scene(void *context, Error *error)
 {
     Session *session = context;
-    return session->scene ? session_take_step(session, error)
-                          : fail(error, "step: no scene is loaded");
+    if (!session->scene) {
+        return fail(error, "step: no scene is loaded");
+    }
+    bool stepped = session_take_step(session, error);
+    scene_controls(session->scene)->wants_quit |= interrupt_has_lost_output();
+    return stepped;
 }
 
 /* What --set says wins over the snapshot. */
@@ -251,6 +256,7 @@ bool session_finish(Session *session, Error *error)
 {
     const Options *options = session->options;
     input_close(session);
+    guard_set_hurried(false);
     if (!session->scene) {
         return session->inside->idle_controls.wants_quit || !session->path ||
                fail(error, "%s: was never loaded", session->path);

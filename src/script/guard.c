@@ -12,6 +12,7 @@
 #define SHORTEST_TICK 0.001
 #define LONGEST_TICK 0.05
 #define LEAST_GRACE 5.0 /* seconds that a call into C may still take once its time is up */
+#define HURRIED_SECONDS 1.0
 
 /* Our own Lua gets this many instructions to return to the user's, so its tables stay whole. */
 enum { LENIENCE = 1000000, STOP_SIGNAL = SIGURG, IDLE_INSTRUCTIONS = 10000 };
@@ -35,7 +36,7 @@ static struct {
     _Atomic double remaining;   /* seconds */
     _Atomic uint64_t calls;     /* rises with each outermost one */
     _Atomic uint64_t doomed_call;
-    atomic_bool interruptible, interrupted, is_poll_due;
+    atomic_bool interruptible, interrupted, is_hurried, is_poll_due;
     bool (*_Atomic poll)(void *context);
     void *poll_context;
 } guard = { .lock = PTHREAD_MUTEX_INITIALIZER,
@@ -72,7 +73,7 @@ static void stop_script(lua_State *L, lua_Debug *frame)
         guard.spared++ < LENIENCE) {
         return;
     }
-    if (guard.interrupted) {
+    if (guard.interrupted || (guard.is_hurried && guard.remaining >= 0)) {
         script_error(L, "interrupted");
     }
     script_error(L, "stopped after running for %g s (an endless loop? see --script-timeout)",
@@ -113,7 +114,8 @@ static double seconds_used(void)
  * interrupt gives a call one more tick, so that a healthy step is not cut in half. */
 static void *watch(void *unused)
 {
-    uint64_t seen = 0;
+    uint64_t seen = 0; /* the call that was to end at the last tick */
+    double waited = 0; /* for that one */
     double tick = clamp(guard.limit / 10, SHORTEST_TICK, LONGEST_TICK), used = seconds_used();
     pthread_mutex_lock(&guard.lock);
     while (guard.is_watching) {
@@ -123,8 +125,10 @@ static void *watch(void *unused)
         double before = guard.remaining, spent = seconds_used() - used;
         double remaining = before - fmin(spent, 2 * tick);
         used += spent;
+        waited = call == seen ? waited + spent : 0;
+        bool is_overdue = call == seen && (guard.interrupted || waited > HURRIED_SECONDS);
         if (guard.running && atomic_compare_exchange_strong(&guard.remaining, &before, remaining) &&
-            (remaining < 0 || call == seen)) {
+            (remaining < 0 || is_overdue)) {
             if (remaining < -fmax(LEAST_GRACE, guard.limit)) {
                 give_up();
             }
@@ -135,7 +139,7 @@ static void *watch(void *unused)
             guard.is_poll_due = true;
             pthread_kill(guard.main, STOP_SIGNAL);
         }
-        seen = guard.interrupted ? call : 0;
+        seen = guard.interrupted || guard.is_hurried ? call : 0;
     }
     pthread_mutex_unlock(&guard.lock);
     return unused;
@@ -198,6 +202,11 @@ bool guard_is_interrupted(void)
         guard_interrupt();
     }
     return guard.interrupted;
+}
+
+void guard_set_hurried(bool is_hurried)
+{
+    guard.is_hurried = is_hurried;
 }
 
 static void begin_call(lua_State *L, double seconds)

@@ -20,6 +20,8 @@ void guard_forbid_interrupt(void);
 /* For a signal handler. False if there is nothing to stop, or if it is being stopped already. */
 bool guard_interrupt(void);
 bool guard_is_interrupted(void);
+/* Also for a signal handler. While it is set, any call that goes on for a second is interrupted. */
+void guard_set_hurried(bool is_hurried);
 
 /* Around each call into a scene. They nest, and the outermost sets the time. */
 void guard_enter(Scene *scene);

@@ -1,6 +1,5 @@
 """Files as people save them, and machines as people have them."""
 
-import signal
 import subprocess
 
 from support.mote import MOTE, MoteCase
@@ -51,13 +50,35 @@ class Machines(MoteCase):
         scene = self.write("scene.lua", SCENE)
         self.assertEqual(self.mote(scene, *RUN, **german).stdout, self.mote(scene, *RUN).stdout)
 
-    def test_a_closed_pipe_ends_an_endless_run_quietly(self):
-        self.write("scene.lua", "mote.particle {}")
-        command = [MOTE, "scene.lua", "--headless", "--record", "-"]
-        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+class ClosedPipes(MoteCase):
+    def head(self, source: str, *words, status=0) -> str:
+        """Reads one line of the output, and gives standard error."""
+        self.write("scene.lua", source)
+        command = [MOTE, "scene.lua", "--headless", "--script-timeout", "0", *words]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen(command, cwd=self.folder, env=self.env, **pipes) as process:
-            self.addCleanup(process.kill)
-            process.stdout.readline()
-            process.stdout.close()
-            self.assertEqual(process.wait(60), -signal.SIGPIPE)
-            self.assertEqual(process.stderr.read(), b"")
+            try:
+                process.stdout.readline()
+                process.stdout.close()
+                self.assertEqual(process.wait(60), status)
+                return process.stderr.read()
+            finally:
+                process.kill()
+
+    def test_an_endless_run_ends_quietly_and_finishes_its_files(self):
+        scene = "mote.particle { events = { mote.event { name = 'born', on = 'birth' } } }\n"
+        for more, *words in [
+            ("", "--record", "-"),
+            ("", "--record", "-", "--steps", "0", "--eval", "mote.step(1e15)"),
+            ("mote.on('step', print)", "--eval", "print 'more'"),
+            ("for i = 1, 5e4 do print(i) end",),
+        ]:
+            with self.subTest(more, words=words):
+                self.assertEqual(self.head(scene + more, *words, "--save", "s", "--events", "e.csv"), "")
+                self.assertRegex((self.folder / "e.csv").read_text(), r"(?s)^t,event,.*\n$")
+                self.headless(scene, "--resume", "s")
+                (self.folder / "s").unlink()
+
+    def test_a_script_that_prints_for_ever_is_interrupted(self):
+        self.assertEqual(self.head("while true do print 'y' end", status=1), "scene.lua:1: interrupted\n")

@@ -1,5 +1,6 @@
 #include "app/results/csv.h"
 
+#include "app/interrupt.h"
 #include "base/file.h"
 
 #include <inttypes.h>
@@ -62,7 +63,7 @@ static bool open_table(Csv *csv, const char *path, const char *names, const Worl
     return true;
 }
 
-/* The engine's own hidden columns are not. */
+/* Whether a field has no column yet. The engine's hidden ones, which start with @, need none. */
 static bool is_missing(const Csv *csv, const char *field)
 {
     for (size_t i = 0; i < csv->own_fields.count; i++) {
@@ -159,18 +160,25 @@ void csv_write_firing(Csv *csv, const Firing *firing)
     }
 }
 
+/* That ends the run, and is no failure. */
+static bool is_unread(const Csv *csv)
+{
+    return csv->stream == stdout && interrupt_has_lost_output();
+}
+
 bool csv_check(Csv *csv, Error *error)
 {
     if (csv->stream && ferror(csv->stream)) {
         fflush(csv->stream); /* for errno */
-        return fail_to_write(error, csv->path);
+        return is_unread(csv) || fail_to_write(error, csv->path);
     }
     return true;
 }
 
 bool csv_close(Csv *csv, Error *error)
 {
-    bool is_written = !csv->stream || fflush(csv->stream) == 0 || fail_to_write(error, csv->path);
+    bool is_written = !csv->stream || fflush(csv->stream) == 0 || is_unread(csv) ||
+                      fail_to_write(error, csv->path);
     is_written = is_written && csv_check(csv, error);
     if (csv->stream && csv->stream != stdout && fclose(csv->stream) != 0 && is_written) {
         is_written = fail_to_write(error, csv->path);
