@@ -6,6 +6,7 @@ Runs the test files side by side:
   cli/, window/*.py    unittest modules that drive the binary
 
 MOTE_EMULATOR is a command that runs the first two kinds, if they are built for another processor.
+MOTE_SLOWNESS is a whole number that multiplies the time after which a test counts as hung.
 """
 
 import os
@@ -17,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 TESTS = Path(__file__).resolve().parent
-TIME_LIMIT = 400
+TIME_LIMIT = 400 * int(os.environ.get("MOTE_SLOWNESS", "1"))
 
 
 def jobs(build: Path) -> list[tuple[str, list]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 MOTE = os.environ.get("MOTE", str(ROOT / "build/mote"))
+TIME_LIMIT = 120 * int(os.environ.get("MOTE_SLOWNESS", "1"))
 
 
 class MoteCase(unittest.TestCase):
@@ -39,7 +40,7 @@ class MoteCase(unittest.TestCase):
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=120,
+            timeout=TIME_LIMIT,
         )
         self.assertEqual(done.returncode, status, done.stderr)
         return done
