@@ -100,13 +100,18 @@ static Reply report(Actor *actor, const Action *action)
     return DONE;
 }
 
+static void pause_by_hand(Session *session, bool is_paused)
+{
+    if (session->scene) {
+        scene_controls(session->scene)->paused = is_paused;
+        scene_controls(session->scene)->pauses++;
+    }
+}
+
 static Reply set_paused(Actor *actor, const Action *action)
 {
     Session *session = actor->session;
-    if (session->scene) {
-        scene_controls(session->scene)->paused = action->number != 0;
-        scene_controls(session->scene)->pauses++;
-    }
+    pause_by_hand(session, action->number != 0);
     if (session->problem.has_paused && action->number == 0) {
         session_dismiss(session);
     }
@@ -152,12 +157,9 @@ static void step(Session *session)
     if (session->problem.has_paused) {
         session_dismiss(session);
     }
-    if (session->scene) {
-        scene_controls(session->scene)->paused = true;
-        scene_controls(session->scene)->pauses++;
-        if (!session_step(session, &error)) {
-            session_report(session, &error);
-        }
+    pause_by_hand(session, true);
+    if (session->scene && !session_step(session, &error)) {
+        session_report(session, &error);
     }
 }
 

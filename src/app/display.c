@@ -27,6 +27,11 @@ static SDL_Point window_size(const Stage *stage, int screen)
     return (SDL_Point){ (int)ceil(stage->width * scale), (int)ceil(stage->height * scale) };
 }
 
+static bool fail_to_open(Error *error, const char *why)
+{
+    return fail(error, "mote: cannot open a window (%s); --headless runs without one", why);
+}
+
 static bool start_video(Error *error)
 {
     SDL_SetHint(SDL_HINT_NO_SIGNAL_HANDLERS, "1");
@@ -37,13 +42,11 @@ static bool start_video(Error *error)
     SDL_SetHint(SDL_HINT_IME_SUPPORT_EXTENDED_TEXT, "1");
 #endif
     if (SDL_Init(SDL_INIT_VIDEO) != 0) {
-        return fail(error, "mote: cannot open a window (%s); --headless runs without one",
-                    SDL_GetError());
+        return fail_to_open(error, SDL_GetError());
     }
     /* Without a display SDL falls back to a driver that shows nothing. */
     if (!getenv("SDL_VIDEODRIVER") && strcmp(SDL_GetCurrentVideoDriver(), "offscreen") == 0) {
-        return fail(
-            error, "mote: cannot open a window (there is no display); --headless runs without one");
+        return fail_to_open(error, "there is no display");
     }
     return true;
 }
@@ -61,8 +64,7 @@ bool display_open(Display *display, const Stage *stage, Error *error)
     display->renderer =
         display->window ? SDL_CreateRenderer(display->window, -1, SDL_RENDERER_PRESENTVSYNC) : NULL;
     if (!display->renderer) {
-        return fail(error, "mote: cannot open a window (%s); --headless runs without one",
-                    SDL_GetError());
+        return fail_to_open(error, SDL_GetError());
     }
     static const SDL_SystemCursor shapes[POINTER_END] = { SDL_SYSTEM_CURSOR_ARROW,
                                                           SDL_SYSTEM_CURSOR_IBEAM,

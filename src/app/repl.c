@@ -14,11 +14,11 @@ void repl_run(Session *session)
     uint64_t notices = session->notices;
     do {
         session_follow_files(session);
-        input_run(session, SESSION_POLL_SECONDS);
+        console_run(session, SESSION_POLL_SECONDS);
         if (is_terminal && notices != session->notices) {
             session_make_way(session);
             fprintf(stderr, "%s\n", session->notice);
         }
         notices = session->notices;
-    } while (!input_has_ended(session) && !session_is_over(session) && !interrupt_is_pending());
+    } while (!console_has_ended(session) && !session_is_over(session) && !interrupt_is_pending());
 }

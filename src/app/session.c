@@ -2,20 +2,17 @@
 #include "app/live/inside.h"
 #include "base/clock.h"
 #include "script/guard.h"
-#include "script/picture.h"
 
 #include <unistd.h>
 
 /* In steps: --time ends after n steps if it is n·dt, however that rounds. */
 #define TIME_TOLERANCE 1e-9
-/* A saved file that ends too early may still be on its way. */
-#define RETRY_SECONDS 0.4
 
 enum { MOST_HELD_OUTPUT = 1 << 20 };
 
 void session_make_way(Session *session)
 {
-    input_make_way(session);
+    console_make_way(session);
     progress_wipe(&session->inside->results.progress);
 }
 
@@ -129,7 +126,7 @@ void session_close(Session *session)
     SessionInside *inside = session->inside;
     if (inside) {
         Error ignored;
-        input_close(session);
+        console_close(session);
         keep_unsaved_drawing(session);
         results_close(session, &ignored);
         undo_clear(session);
@@ -187,8 +184,7 @@ bool session_is_over(Session *session)
 int session_exit_status(Session *session)
 {
     int status = controls_of(session)->exit_status;
-    bool has_failed =
-        session->options->command == COMMAND_REPL && session->inside->input_has_failed;
+    bool has_failed = session->options->command == COMMAND_REPL && session->inside->has_failed_line;
     return status == STATUS_DONE && has_failed ? STATUS_ERROR : status;
 }
 
@@ -213,49 +209,16 @@ bool session_draw(Session *session, int width, int height, double density, Error
     return prepared && drawn;
 }
 
-/* A load that hangs need not be waited for: the next save, or Ctrl+C, ends it. */
-static bool is_load_overtaken(void *context)
-{
-    Session *session = context;
-    session->inside->is_saved_again |= watch_poll(&session->inside->watch);
-    return session->inside->is_saved_again ||
-           (session->is_interrupted && session->is_interrupted());
-}
-
-bool session_follow_files(Session *session)
-{
-    SessionInside *inside = session->inside;
-    bool is_saved = watch_poll(&inside->watch) || inside->is_saved_again;
-    if (!is_saved && !(inside->retry_time > 0 && clock_seconds() > inside->retry_time)) {
-        return false;
-    }
-    Error error;
-    inside->retry_time = 0;
-    inside->is_saved_again = false;
-    guard_allow_interrupt(is_load_overtaken, session);
-    bool is_reloaded = reload_scene(session, REQUEST_RELOAD, &error);
-    guard_forbid_interrupt();
-    if (is_reloaded ? requests_write_files(session, &error) : inside->is_saved_again) {
-        return is_reloaded;
-    }
-    if (is_saved && strstr(error.message, "near <eof>")) {
-        inside->retry_time = clock_seconds() + RETRY_SECONDS;
-        return false;
-    }
-    session_complain(session, &error);
-    return true;
-}
-
 bool session_poll(Session *session)
 {
     bool has_reloaded = session_follow_files(session);
-    return input_run(session, 0) || has_reloaded;
+    return console_run(session, 0) || has_reloaded;
 }
 
 bool session_finish(Session *session, Error *error)
 {
     const Options *options = session->options;
-    input_close(session);
+    console_close(session);
     guard_set_hurried(false);
     if (!session->scene) {
         return session->inside->idle_controls.wants_quit || !session->path ||

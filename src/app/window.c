@@ -278,18 +278,18 @@ static bool open_window(Window *window, Error *error)
 {
     Session *session = window->session;
     const Stage *stage = session->scene ? scene_stage(session->scene) : &BARE_STAGE;
-    if (session->scene) {
-        scene_controls(session->scene)->paused |= stage->opens_paused;
-    }
     if (!display_open(&window->display, stage, error)) {
         return false;
     }
     window->frame_rate = 1 / window->display.frame_period;
     window->overlay = overlay_create();
+    if (!window->overlay) {
+        return fail_memory(error);
+    }
     InterfaceHost host = { &session->scene,          &session->camera, window->overlay,
                            &window->display.density, actor_perform,    &window->actor };
     window->interface = interface_create(&host, error);
-    return window->interface && (window->overlay || fail_memory(error));
+    return window->interface != NULL;
 }
 
 bool window_run(Session *session, Error *error)

@@ -117,7 +117,7 @@ static int add_figure(lua_State *L)
     }
     for (size_t i = 1; i <= figure.point_count; i++) {
         lua_rawgeti(L, POINTS, (lua_Integer)i);
-        Vec3 point = vec3(get_element(L, -1, 1), get_element(L, -1, 2), get_element(L, -1, 3));
+        Vec3 point = to_vec3(L, -1);
         check_memory(L, ARRAY_PUSH(&sketch->points, point));
         lua_pop(L, 1);
     }

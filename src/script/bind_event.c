@@ -8,8 +8,6 @@
 
 static const char EVENT_TYPE[] = "mote.event";
 
-enum { ACTIONS_VALUE = 1, WALL_VALUE };
-
 Event *event_check(lua_State *L, int index)
 {
     return luaL_checkudata(L, index, EVENT_TYPE);

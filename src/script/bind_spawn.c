@@ -34,14 +34,6 @@ static Scratch *get_scratch(lua_State *L)
     return scratch;
 }
 
-static Vec3 optional_vector(lua_State *L, int index)
-{
-    if (!lua_istable(L, index)) {
-        return vec3(0, 0, 0);
-    }
-    return vec3(get_element(L, index, 1), get_element(L, index, 2), get_element(L, index, 3));
-}
-
 static int spawn_now(lua_State *L)
 {
     enum { GROUP = 1, COUNT, SPEC, ORIGIN, VELOCITY, PARENT };
@@ -50,8 +42,8 @@ static int spawn_now(lua_State *L)
     lua_settop(L, PARENT);
     SpawnSpec *spec = &get_scratch(L)->spec;
     spawn_spec_read(L, SPEC, spec);
-    spec->origin = optional_vector(L, ORIGIN);
-    spec->inherited = optional_vector(L, VELOCITY);
+    spec->origin = to_vec3(L, ORIGIN);
+    spec->inherited = to_vec3(L, VELOCITY);
     Brood brood = { .first_slot = group->store.count,
                     .count = (size_t)luaL_checkinteger(L, COUNT),
                     .first_id = group->world->next_id,

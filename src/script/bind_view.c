@@ -2,7 +2,6 @@
 #include "script/bindings.h"
 #include "script/convert.h"
 #include "script/handle.h"
-#include "script/picture.h"
 #include "view/scenery.h"
 
 static const char SCENERY_TYPE[] = "mote.scenery";
@@ -100,14 +99,6 @@ static int require_not_watching(lua_State *L)
 {
     check_not_watching(L, luaL_checkstring(L, 1));
     return 0;
-}
-
-bool scene_prepare_picture(Scene *scene, Error *error)
-{
-    sketch_clear(&scene->stage.scenery->sketch);
-    bool succeeded = scene_sync(scene, error) && script_call(scene, error, "draw", "");
-    scenery_fit_view(&scene->stage, scene->world);
-    return succeeded;
 }
 
 const luaL_Reg VIEW_BINDINGS[] = {

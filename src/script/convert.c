@@ -26,12 +26,18 @@ double get_element(lua_State *L, int list, lua_Integer index)
     return number;
 }
 
+Vec3 to_vec3(lua_State *L, int index)
+{
+    if (!lua_istable(L, index)) {
+        return vec3(0, 0, 0);
+    }
+    return vec3(get_element(L, index, 1), get_element(L, index, 2), get_element(L, index, 3));
+}
+
 Vec3 get_vec3(lua_State *L, int table, const char *key)
 {
-    Vec3 vector = { 0 };
-    if (lua_getfield(L, table, key) == LUA_TTABLE) {
-        vector = vec3(get_element(L, -1, 1), get_element(L, -1, 2), get_element(L, -1, 3));
-    }
+    lua_getfield(L, table, key);
+    Vec3 vector = to_vec3(L, -1);
     lua_pop(L, 1);
     return vector;
 }

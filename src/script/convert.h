@@ -1,4 +1,5 @@
-/* Reading the tables that lua/mote has already checked. An absent entry is 0, false or NULL. */
+/* Reading the tables that lua/mote has already checked. An absent entry is 0, false or NULL.
+ * Also the checks that only C can make: of what the running script is allowed to do. */
 #pragma once
 
 #include "script/protect.h"
@@ -15,6 +16,8 @@ int get_option(lua_State *L, int table, const char *key, const char *const names
 /* Pushes the entry and gives its length. */
 size_t push_list(lua_State *L, int table, const char *key);
 double get_element(lua_State *L, int list, lua_Integer index);
+/* Of the value at this stack index. */
+Vec3 to_vec3(lua_State *L, int index);
 
 void set_number(lua_State *L, const char *key, double value);
 

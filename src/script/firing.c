@@ -4,8 +4,6 @@
 #include "script/handle.h"
 #include "sim/events/detect.h"
 
-enum { ACTIONS_VALUE = 1 };
-
 void firings_push_hit(lua_State *L, const Hit *hit)
 {
     static const char *const names[][3] = { { "x", "y", "z" },

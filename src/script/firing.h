@@ -3,6 +3,9 @@
 
 #include "script/state.h"
 
+/* The user values of an event. */
+enum { ACTIONS_VALUE = 1, WALL_VALUE };
+
 /* After a step's motion: its firings, and then the death events of those about to die. */
 bool firings_dispatch(Scene *scene, Error *error);
 

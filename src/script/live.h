@@ -1,10 +1,13 @@
-/* Working on a scene while it runs. lua/mote/live.lua has the other half of each function.
+/* Working on a scene while it runs. lua/mote/live has the other half of each function.
  *
  * A memo is the script's share of a state: params, mote.state, the clocks of emitters and so on. */
 #pragma once
 
 #include "base/bytes.h"
 #include "script/scene.h"
+
+/* As lua/mote knows it. */
+const char *occasion_name(Occasion occasion);
 
 /* These append the answer. */
 bool scene_write_memo(Scene *scene, Occasion occasion, Bytes *memo, Error *error);

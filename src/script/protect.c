@@ -182,37 +182,23 @@ void script_set_entries(lua_State *L)
 }
 
 typedef struct {
-    const char *name, *types;
-    va_list arguments;
+    const char *name, *argument;
 } EntryCall;
 
 static int call_entry(lua_State *L)
 {
-    EntryCall *call = lua_touserdata(L, 1);
+    const EntryCall *call = lua_touserdata(L, 1);
     script_push_entry(L, call->name);
-    for (const char *type = call->types; *type; type++) {
-        if (*type == 's') {
-            lua_pushstring(L, va_arg(call->arguments, const char *));
-        } else if (*type == 'd') {
-            lua_pushnumber(L, va_arg(call->arguments, double));
-        } else if (*type == 'i') {
-            lua_pushinteger(L, va_arg(call->arguments, int));
-        } else {
-            lua_pushboolean(L, va_arg(call->arguments, int));
-        }
-    }
-    lua_call(L, (int)strlen(call->types), 0);
+    lua_pushstring(L, call->argument);
+    lua_call(L, 1, 0);
     return 0;
 }
 
-bool script_call(Scene *scene, Error *error, const char *name, const char *types, ...)
+bool script_call(Scene *scene, Error *error, const char *name, const char *argument)
 {
-    EntryCall call = { .name = name, .types = types };
-    va_start(call.arguments, types);
     scene->epoch++;
-    bool succeeded = script_protect(scene, call_entry, &call, error);
+    bool succeeded = script_protect(scene, call_entry, &(EntryCall){ name, argument }, error);
     scene->epoch++;
-    va_end(call.arguments);
     return succeeded;
 }
 

@@ -24,8 +24,8 @@ void script_push_entry(lua_State *L, const char *name);
 /* Pops the table of those functions. */
 void script_set_entries(lua_State *L);
 
-/* Calls one under protection. `types` has a letter for each argument: s, d, i or b. */
-bool script_call(Scene *scene, Error *error, const char *name, const char *types, ...);
+/* Calls one under protection. An argument of NULL is nil. */
+bool script_call(Scene *scene, Error *error, const char *name, const char *argument);
 
 /* Has the scene reloaded when this file is saved. Call it before reading the file. */
 void script_watch(Scene *scene, const char *path);

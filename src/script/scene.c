@@ -18,10 +18,10 @@ static int open_core(lua_State *L)
         EVENT_BINDINGS,
         GROUP_BINDINGS,
         GUARD_BINDINGS,
+        HOST_BINDINGS,
         INSTRUMENT_BINDINGS,
         JSON_BINDINGS,
         LINK_BINDINGS,
-        LIVE_BINDINGS,
         MATH_BINDINGS,
         PAIR_BINDINGS,
         PARTICLE_BINDINGS,
@@ -147,7 +147,7 @@ bool scene_sync(Scene *scene, Error *error)
     if (scene->synced_epoch == scene->epoch) {
         return true;
     }
-    if (!script_call(scene, error, "sync", "")) {
+    if (!script_call(scene, error, "sync", NULL)) {
         return false;
     }
     for (size_t i = 0; !scene->stepping && i < scene->world->groups.count; i++) {
@@ -185,7 +185,7 @@ static bool take_step(Scene *scene, Error *error)
     advanced &= firings_dispatch(scene, advanced ? error : &later);
     step_end(world);
     return advanced &&
-           (world_time(world) < scene->wake_time || script_call(scene, error, "after_step", ""));
+           (world_time(world) < scene->wake_time || script_call(scene, error, "after_step", NULL));
 }
 
 bool scene_step(Scene *scene, Error *error)
@@ -199,27 +199,20 @@ bool scene_step(Scene *scene, Error *error)
     return stepped;
 }
 
+bool scene_prepare_picture(Scene *scene, Error *error)
+{
+    sketch_clear(&scene->stage.scenery->sketch);
+    bool succeeded = scene_sync(scene, error) && script_call(scene, error, "draw", NULL);
+    scenery_fit_view(&scene->stage, scene->world);
+    return succeeded;
+}
+
 bool scene_evaluate(Scene *scene, const char *code, Error *error)
 {
-    return script_call(scene, error, "evaluate", "s", code);
+    return script_call(scene, error, "evaluate", code);
 }
 
 bool scene_report_functions(Scene *scene, Error *error)
 {
-    return script_call(scene, error, "report_functions", "");
-}
-
-bool scene_press_key(Scene *scene, const char *name, Error *error)
-{
-    return script_call(scene, error, "press_key", "s", name);
-}
-
-bool scene_move_mouse(Scene *scene, Vec3 position, bool down, Error *error)
-{
-    return script_call(scene, error, "move_mouse", "ddb", position.x, position.y, down);
-}
-
-bool scene_click(Scene *scene, Vec3 position, int button, Error *error)
-{
-    return script_call(scene, error, "click", "ddi", position.x, position.y, button);
+    return script_call(scene, error, "report_functions", NULL);
 }

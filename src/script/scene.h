@@ -87,12 +87,11 @@ void scene_observe(Scene *scene, FiringObserver observer);
 bool scene_sync(Scene *scene, Error *error);
 bool scene_step(Scene *scene, Error *error);
 
+/* Call before each picture. It runs the draw hooks, and brings the selection and a fitted view up
+ * to date. After a failure the picture can still be drawn. */
+bool scene_prepare_picture(Scene *scene, Error *error);
+
 /* Runs a console line, printing its values. */
 bool scene_evaluate(Scene *scene, const char *code, Error *error);
 /* Prints, for each of the scene's functions, whether it compiles. */
 bool scene_report_functions(Scene *scene, Error *error);
-
-/* Input for the scene's hooks. Positions are in world units. */
-bool scene_press_key(Scene *scene, const char *name, Error *error);
-bool scene_move_mouse(Scene *scene, Vec3 position, bool down, Error *error);
-bool scene_click(Scene *scene, Vec3 position, int button, Error *error);

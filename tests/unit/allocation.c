@@ -2,7 +2,7 @@
  * library's allocators here. */
 #include "unit.h"
 
-#include "script/picture.h"
+#include "script/scene.h"
 #include "view/renderer.h"
 
 static long made, outstanding, first_failure, last_failure;

@@ -21,7 +21,7 @@ typedef struct {
     size_t weight;
 } Undo;
 
-typedef struct Input Input;
+typedef struct Console Console;
 
 struct SessionInside {
     Host host;
@@ -48,19 +48,20 @@ struct SessionInside {
     bool has_unsaved_drawing;
     Bytes export_path; /* of Ctrl+S */
 
-    Input *input;
-    bool input_has_failed;
+    Console *console;
+    bool has_failed_line;
     Controls idle_controls; /* for console lines while there is no scene */
     Results results;
 };
 
 /* session.c */
 bool session_take_step(Session *session, Error *error);
-/* Reloads if a file was saved. */
-bool session_follow_files(Session *session);
 /* Call before writing to standard output or error, which a prompt or a progress bar may share. */
 void session_make_way(Session *session);
 void session_print(Session *session, const char *text, size_t size);
+
+/* commands.c. Reloads if a file was saved. */
+bool session_follow_files(Session *session);
 
 /* problem.c */
 void session_announce(Session *session, const char *format, ...)
@@ -102,11 +103,11 @@ void undo_clear(Session *session);
 bool requests_add(void *session, const Request *request, Error *error);
 bool requests_write_files(Session *session, Error *error);
 
-/* input.c. Runs the lines that have come on standard input, waiting this long for the first. */
-bool input_run(Session *session, double seconds);
-bool input_has_ended(const Session *session);
-void input_make_way(Session *session);
-void input_close(Session *session);
+/* console.c. Runs the lines that have come on standard input, waiting this long for the first. */
+bool console_run(Session *session, double seconds);
+bool console_has_ended(const Session *session);
+void console_make_way(Session *session);
+void console_close(Session *session);
 
 /* results/keepsakes.c */
 bool keep_snapshot(Session *session, const char *path, Error *error);

@@ -1,4 +1,4 @@
-/* What scripts ask of the session, and the same things asked by keys and buttons. */
+/* What scripts ask of the session. */
 #include "app/live/inside.h"
 #include "base/file.h"
 
@@ -107,62 +107,4 @@ bool session_settle(Session *session, Error *error)
         return is_granted && reload_afresh(session, error) && requests_write_files(session, error);
     }
     return is_granted;
-}
-
-static void conclude(Session *session, bool succeeded, Error *error)
-{
-    if (!succeeded || !requests_write_files(session, error)) {
-        session_complain(session, error);
-    }
-}
-
-void session_reload(Session *session)
-{
-    Error error;
-    conclude(session, reload_scene(session, REQUEST_RELOAD, &error), &error);
-}
-
-void session_reset(Session *session)
-{
-    Error error;
-    conclude(session, reload_afresh(session, &error), &error);
-}
-
-void session_undo(Session *session)
-{
-    Error error;
-    conclude(session, undo_pop(session, &error), &error);
-}
-
-/* If the new file fails, the old scene runs on, and it is still the one that is watched. */
-void session_open_file(Session *session, const char *path)
-{
-    SessionInside *inside = session->inside;
-    char *former_path = session->path;
-    FileWatch former_watch = inside->watch;
-    Run former = inside->run;
-    bool was_blank = inside->is_blank;
-    Error error;
-    keep_unsaved_drawing(session);
-    session->path = memory_copy_text(path);
-    session->scene = NULL;
-    inside->watch = (FileWatch){ 0 };
-    inside->run = (Run){ 0 };
-    inside->is_blank = false;
-    bool is_open = session->path ? reload_first(session, &error) : fail_memory(&error);
-    if (is_open || (!former.scene && session->path)) {
-        undo_clear(session);
-        run_free(&former);
-        watch_free(&former_watch);
-        memory_free(former_path);
-    } else {
-        watch_free(&inside->watch);
-        memory_free(session->path);
-        session->path = former_path;
-        session->scene = former.scene;
-        inside->watch = former_watch;
-        inside->run = former;
-        inside->is_blank = was_blank;
-    }
-    conclude(session, is_open, &error);
 }

@@ -12,7 +12,7 @@
 /* A flood of piped lines still leaves the window time to draw. */
 #define LONGEST_TURN 0.02
 
-struct Input {
+struct Console {
     Terminal *terminal; /* NULL for a pipe or a file */
     Bytes unread;
     size_t start, scanned; /* in `unread`: of the present entry, and of its next line */
@@ -91,124 +91,125 @@ static bool run_entry(Session *session, const char *code, bool is_last)
     LineOutcome outcome = session_evaluate(session, code, &error);
     if (outcome == LINE_FAILED || (outcome == LINE_UNFINISHED && is_last)) {
         fprintf(stderr, "%s\n", error.message);
-        session->inside->input_has_failed |= !session->inside->input->terminal;
+        session->inside->has_failed_line |= !session->inside->console->terminal;
     }
     return outcome != LINE_UNFINISHED || is_last;
 }
 
-static bool run_terminal(Session *session, Input *input, double seconds)
+static bool run_terminal(Session *session, Console *console, double seconds)
 {
     const char *text = "";
-    TerminalWish wish = terminal_wait(input->terminal, seconds, &text);
+    TerminalWish wish = terminal_wait(console->terminal, seconds, &text);
     if (wish == TERMINAL_ENTRY) {
         bool is_finished = run_entry(session, text, false);
         /* A run that is over shows no further prompt. */
         if (!session_is_over(session)) {
-            terminal_answer_entry(input->terminal, is_finished);
+            terminal_answer_entry(console->terminal, is_finished);
         }
     } else if (wish == TERMINAL_COMPLETE) {
         Bytes names = { 0 };
         size_t length = session_complete(session, text, &names);
-        terminal_answer_completion(input->terminal, length, &names);
+        terminal_answer_completion(console->terminal, length, &names);
         ARRAY_FREE(&names);
     }
-    input->has_ended = wish == TERMINAL_END;
+    console->has_ended = wish == TERMINAL_END;
     return wish == TERMINAL_ENTRY;
 }
 
-static void read_more(Input *input, double seconds)
+static void read_more(Console *console, double seconds)
 {
     struct pollfd source = { STDIN_FILENO, POLLIN, 0 };
     if (poll(&source, 1, (int)(1000 * seconds)) <= 0) {
         return;
     }
-    if (input->start > 0) {
-        input->unread.count -= input->start;
-        input->scanned -= input->start;
-        memmove(input->unread.items, input->unread.items + input->start, input->unread.count + 1);
-        input->start = 0;
+    if (console->start > 0) {
+        console->unread.count -= console->start;
+        console->scanned -= console->start;
+        memmove(console->unread.items, console->unread.items + console->start,
+                console->unread.count + 1);
+        console->start = 0;
     }
     char chunk[16384];
     ssize_t size = read(STDIN_FILENO, chunk, sizeof chunk);
-    input->is_drained = size > 0 ? !bytes_add(&input->unread, chunk, (size_t)size)
-                                 : size == 0 || (errno != EINTR && errno != EAGAIN);
+    console->is_drained = size > 0 ? !bytes_add(&console->unread, chunk, (size_t)size)
+                                   : size == 0 || (errno != EINTR && errno != EAGAIN);
 }
 
 /* False if no whole line has come. */
-static bool run_next_line(Session *session, Input *input)
+static bool run_next_line(Session *session, Console *console)
 {
-    char *text = input->unread.items;
-    size_t left = input->unread.count - input->scanned;
-    char *end = left > 0 ? memchr(text + input->scanned, '\n', left) : NULL;
-    bool is_last = !end && input->is_drained;
-    input->has_ended = is_last;
-    if (!end && !(is_last && input->start < input->unread.count)) {
+    char *text = console->unread.items;
+    size_t left = console->unread.count - console->scanned;
+    char *end = left > 0 ? memchr(text + console->scanned, '\n', left) : NULL;
+    bool is_last = !end && console->is_drained;
+    console->has_ended = is_last;
+    if (!end && !(is_last && console->start < console->unread.count)) {
         return false;
     }
-    size_t stop = end ? (size_t)(end - text) : input->unread.count;
-    input->scanned = stop + !is_last;
+    size_t stop = end ? (size_t)(end - text) : console->unread.count;
+    console->scanned = stop + !is_last;
     text[stop] = '\0';
-    if (input->start + strlen(text + input->start) < stop) {
+    if (console->start + strlen(text + console->start) < stop) {
         fputs("console: the line has a zero byte in it\n", stderr);
-        session->inside->input_has_failed = true;
-        input->start = input->scanned;
-    } else if (run_entry(session, text + input->start, is_last)) {
-        input->start = input->scanned;
+        session->inside->has_failed_line = true;
+        console->start = console->scanned;
+    } else if (run_entry(session, text + console->start, is_last)) {
+        console->start = console->scanned;
     } else {
         text[stop] = '\n';
     }
     return true;
 }
 
-static bool run_pipe(Session *session, Input *input, double seconds)
+static bool run_pipe(Session *session, Console *console, double seconds)
 {
     double deadline = clock_seconds() + LONGEST_TURN;
-    bool has_run = run_next_line(session, input);
-    if (!has_run && !input->is_drained) {
-        read_more(input, seconds);
+    bool has_run = run_next_line(session, console);
+    if (!has_run && !console->is_drained) {
+        read_more(console, seconds);
     }
-    while (!input->has_ended && clock_seconds() < deadline && !session_is_over(session) &&
-           !interrupt_is_pending() && run_next_line(session, input)) {
+    while (!console->has_ended && clock_seconds() < deadline && !session_is_over(session) &&
+           !interrupt_is_pending() && run_next_line(session, console)) {
         has_run = true;
     }
     return has_run;
 }
 
-bool input_run(Session *session, double seconds)
+bool console_run(Session *session, double seconds)
 {
-    Input *input = session->inside->input;
-    if (!input && (input = session->inside->input = memory_zeroed(1, sizeof *input)) &&
+    Console *console = session->inside->console;
+    if (!console && (console = session->inside->console = memory_zeroed(1, sizeof *console)) &&
         isatty(STDIN_FILENO)) {
-        input->terminal = terminal_open(session->options->command == COMMAND_RUN);
-        input->has_ended = !input->terminal;
+        console->terminal = terminal_open(session->options->command == COMMAND_RUN);
+        console->has_ended = !console->terminal;
     }
-    if (!input || input->has_ended || session_is_over(session)) {
+    if (!console || console->has_ended || session_is_over(session)) {
         return false;
     }
-    return input->terminal ? run_terminal(session, input, seconds)
-                           : run_pipe(session, input, seconds);
+    return console->terminal ? run_terminal(session, console, seconds)
+                             : run_pipe(session, console, seconds);
 }
 
-bool input_has_ended(const Session *session)
+bool console_has_ended(const Session *session)
 {
-    return !session->inside->input || session->inside->input->has_ended;
+    return !session->inside->console || session->inside->console->has_ended;
 }
 
-void input_make_way(Session *session)
+void console_make_way(Session *session)
 {
-    Input *input = session->inside->input;
-    if (input && input->terminal) {
-        terminal_make_way(input->terminal);
+    Console *console = session->inside->console;
+    if (console && console->terminal) {
+        terminal_make_way(console->terminal);
     }
 }
 
-void input_close(Session *session)
+void console_close(Session *session)
 {
-    Input *input = session->inside->input;
-    if (input) {
-        terminal_close(input->terminal);
-        ARRAY_FREE(&input->unread);
-        memory_free(input);
-        session->inside->input = NULL;
+    Console *console = session->inside->console;
+    if (console) {
+        terminal_close(console->terminal);
+        ARRAY_FREE(&console->unread);
+        memory_free(console);
+        session->inside->console = NULL;
     }
 }
