@@ -31,11 +31,13 @@ local MOST_SPENT = 10000
 ---In steps. A timer for exactly n steps fires after step n, however the time rounds.
 local TOLERANCE = 1e-9
 
+---@param count integer only this many of the oldest timers are looked at
 ---@return integer? index of the timer that is due first
 ---@return number time at which it counts as due
-local function earliest()
+local function earliest(count)
   local first, time = nil, math.huge
-  for i, timer in ipairs(timers) do
+  for i = 1, count do
+    local timer = timers[i]
     local due = timer.origin + timer.count * timer.period
     if due < time then
       first, time = i, due
@@ -44,7 +46,7 @@ local function earliest()
   return first, time - TOLERANCE * select(3, core.clock())
 end
 
-local function schedule() core.wake_at(#listeners.step > 0 and -math.huge or select(2, earliest())) end
+local function schedule() core.wake_at(#listeners.step > 0 and -math.huge or select(2, earliest(#timers))) end
 
 ---Calls `fn` when something happens: "step" `fn(t, dt)` after each step, "key" `fn(name)`,
 ---"click" `fn(x, y, button)`, or "draw" `fn()` before each picture, for `mote.draw`.
@@ -107,8 +109,8 @@ function hooks.after_step()
   local known = #timers
   hooks.emit("step", now, dt)
   while true do
-    local index, due = earliest()
-    if not index or due > now or index > known then break end
+    local index, due = earliest(known)
+    if not index or due > now then break end
     local timer = timers[index]
     timer.count = timer.count + 1
     if not timer.repeats then

@@ -105,3 +105,12 @@ test.case("noise is smooth, varied and within 0..1", function()
   end
   test.that("range", least >= 0 and least < 0.3 and most > 0.7 and most <= 1)
 end)
+
+test.case("a timer that is made in a step does not hold up one that is due in it", function()
+  scene.dt = 0.1
+  local first, late = mote.steps, 0
+  mote.on("step", function() mote.after(0, function() end) end)
+  mote.every(0.3, function() late = late + (mote.steps - first) % 3 end)
+  mote.step(300)
+  test.equal("steps late", late, 0)
+end)
