@@ -71,6 +71,25 @@ function fields.reject(group, name)
   errors.unknown("particle", "field", name, spawn.FIELDS, fields.OTHER_NAMES, group.own)
 end
 
+---The fields that a table of assignments names, in the order in which to write them. The colour
+---goes first, so that a channel given beside it wins.
+---@param group State
+---@param values table<any, any>
+---@param label string
+---@return string[]
+function fields.assigned(group, values, label)
+  local names = {}
+  for _, name in ipairs(order.keys(values)) do
+    local field = spawn.FIELDS[name]
+    if field and not field.writable then errors.raise("%s: %s is read-only", label, name) end
+    if not field and not group.own[name] and name ~= "color" then
+      errors.unknown(label, "field", name, spawn.FIELDS, group.own, { color = true })
+    end
+    table.insert(names, name == "color" and 1 or #names + 1, name)
+  end
+  return names
+end
+
 ---@param defaults Layers
 ---@param name string
 ---@return number? value unless it is random

@@ -6,7 +6,6 @@ local fields = require "mote.fields"
 local formula = require "mote.formula"
 local loader = require "mote.live.loader"
 local object = require "mote.object"
-local order = require "mote.order"
 local rule = require "mote.rule"
 local spawn = require "mote.spawn"
 local world = require "mote.world"
@@ -95,16 +94,12 @@ function population.select(group, condition)
 end
 
 ---@param group State
----@param name any
+---@param name string
 ---@param value any
 ---@param list table[] receives an assignment for each field that this key sets
 local function add_assignments(group, name, value, list)
-  local field, label = spawn.FIELDS[name], "set: " .. tostring(name)
+  local field, label = spawn.FIELDS[name], "set: " .. name
   local index = group.own[name] or field and field.index
-  if field and not field.writable then errors.raise("%s is read-only", label) end
-  if not index and name ~= "color" then
-    errors.unknown("set", "field", name, spawn.FIELDS, group.own, { color = true })
-  end
   local is_flat = (name == "z" or name == "vz") and world.dimensions() == 2
   if index and not is_flat and (type(value) == "function" or type(value) == "string") then
     list[#list + 1] = { field = index, name = name, rule = rule_for(group, value, "value", label) }
@@ -122,11 +117,8 @@ end
 ---@param condition any
 function population.set(group, values, condition)
   local list = {}
-  check.table(values, "set: the values")
-  -- The colour goes first, so that a channel given beside it wins.
-  if values.color ~= nil then add_assignments(group, "color", values.color, list) end
-  for name, value in order.pairs(values) do
-    if name ~= "color" then add_assignments(group, name, value, list) end
+  for _, name in ipairs(fields.assigned(group, check.table(values, "set: the values"), "set")) do
+    add_assignments(group, name, values[name], list)
   end
   local only = condition ~= nil and rule_for(group, condition, "condition", "set: the condition") or nil
   core.assign(group.index, list, only)

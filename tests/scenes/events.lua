@@ -270,3 +270,13 @@ test.case("mistakes are named", function()
   test.fails(function() mote.event { when = "x > 0", actions = { action.kill } } end, "with parentheses")
   test.fails(function() mote.event({ when = "x > 0" }).fired = 1 end, "read-only")
 end)
+
+test.case("action.set takes what g:set takes, in the same order", function()
+  local values = { color = "#ff000080", blue = 1, alpha = 0.25, pinned = "x > 1" }
+  local _, _, p = run(1, { position = { 2, 0 } }, { when = "t > 0", actions = { action.set(values) } })
+  local q = mote.particle { position = { 2, 0 } }
+  q.group:set(values)
+  for _, each in ipairs { p, q } do
+    test.that("written", each.color == "#ff00ff" and each.alpha == 0.25 and each.pinned == true)
+  end
+end)

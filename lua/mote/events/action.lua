@@ -3,9 +3,9 @@ local check = require "mote.check"
 local color = require "mote.color"
 local core = require "mote.core"
 local errors = require "mote.errors"
+local fields = require "mote.fields"
 local formula = require "mote.formula"
 local object = require "mote.object"
-local order = require "mote.order"
 local registry = require "mote.registry"
 local spawn = require "mote.spawn"
 local world = require "mote.world"
@@ -112,13 +112,9 @@ local function any_name(_, key) return type(key) == "string" and ANY_VALUE or ni
 ---@param group State
 ---@return fun(p: mote.Particle, t: number): any
 local function source_of(name, value, group)
-  local field, label = spawn.FIELDS[name], "action.set: " .. name
-  if field and not field.writable then errors.raise("%s is read-only", label) end
-  if not field and not group.own[name] and name ~= "color" then
-    errors.unknown("action.set", "field", name, spawn.FIELDS, group.own, { color = true })
-  end
-  if type(value) == "function" or (type(value) == "string" and name ~= "color" and name ~= "pinned") then
-    return formula.or_function(value, label, { group = group })
+  local label = "action.set: " .. name
+  if type(value) == "function" or (type(value) == "string" and name ~= "color") then
+    return formula.or_function(value, label, { group = group, role = name == "pinned" and "condition" or "value" })
   end
   if object.state(value) then errors.expected(label, "a fixed value, a formula or a function", value) end
   spawn.check({ [name] = value }, group.own, "action.set")
@@ -126,7 +122,7 @@ local function source_of(name, value, group)
 end
 
 local set = define("set", {}, function(options, group)
-  local names, sources = order.keys(options), {}
+  local names, sources = fields.assigned(group, options, "action.set"), {}
   for i, name in ipairs(names) do
     sources[i] = source_of(name, options[name], group)
   end
