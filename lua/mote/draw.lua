@@ -4,6 +4,7 @@ local color = require "mote.color"
 local core = require "mote.core"
 local errors = require "mote.errors"
 local hooks = require "mote.hooks"
+local world = require "mote.world"
 
 local draw = {}
 
@@ -84,7 +85,7 @@ end
 ---@return number[]
 local function vector(value, label)
   local is_particle = type(value) == "userdata"
-  return check.vector(is_particle and { value.x, value.y, value.z } or value, label)
+  return world.vector(is_particle and { value.x, value.y, value.z } or value, label)
 end
 
 local vectors = check.list_of(vector)

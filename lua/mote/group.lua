@@ -84,7 +84,13 @@ group.OPTIONS = {
   neighbors = interactions.OPTIONS.neighbors,
 }
 
-local DEFAULTS = { mass = 1, scale = 1, color = "#ffffff", lifetime = math.huge }
+local DEFAULTS = {
+  mass = 1,
+  radius = function() return world.dimensions() == 3 and 0.15 or 2 end,
+  scale = 1,
+  color = "#ffffff",
+  lifetime = math.huge,
+}
 for key, checker in next, spawn.CHECKS do
   group.OPTIONS[key] = { check = checker, default = DEFAULTS[key] }
 end
@@ -162,8 +168,7 @@ function group.make(kind, options)
   end
   state.is_unnamed = not given.name
   given.name = given.name or fresh_name()
-  given.radius = given.radius or (world.dimensions() == 3 and 0.15 or 2)
-  checked.name, checked.radius = given.name, checked.radius or given.radius
+  checked.name = given.name
   state.own, state.active_rules = {}, {}
   state.index = core.new_group(given.name, state.origin)
   registry.all[state.index] = state

@@ -12,7 +12,7 @@ local object = {}
 
 ---@class Option
 ---@field check Check
----@field default? any a table is copied for each object
+---@field default? any a table is copied for each object, and a function gives the value
 ---@field required? boolean
 ---@field is_reference? boolean the scene's table is kept as it is, and its contents are not watched
 ---@field is_cosmetic? boolean it changes only the picture, so a draw hook may assign it
@@ -127,6 +127,7 @@ end
 ---@param value any
 ---@return any
 local function copy_default(value)
+  if type(value) == "function" then return value() end
   if not check.is_plain(value) then return value end
   local copy = {}
   for key, entry in next, value do

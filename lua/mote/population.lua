@@ -73,7 +73,7 @@ function population.get(group, id) return core.find(group.index, check.integer(i
 ---@param point any
 ---@return mote.Particle?
 function population.nearest(group, point)
-  return core.nearest(group.index, check.vector(point, "nearest: the point"))
+  return core.nearest(group.index, world.vector(point, "nearest: the point"))
 end
 
 ---@param group State

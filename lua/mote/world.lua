@@ -95,7 +95,17 @@ function world.check_fits(vector, label)
   end
 end
 
----Does the same for each vector among an object's options.
+---Checks a vector that is used at once, when the scene's space is known.
+---@param value any
+---@param label string
+---@return number[]
+function world.vector(value, label)
+  local vector = check.vector(value, label)
+  world.check_fits(vector, label)
+  return vector
+end
+
+---Does as `check_fits` for each vector among an object's options.
 ---@param state State
 function world.check_object_fits(state)
   for key, option in next, state.kind.options do

@@ -41,6 +41,8 @@ MISTAKES = {
     "g:sum(function() return 0/0 end)": "NaN",
     "g:set { mass = function() return -1 end }": "got -1",
     "g:set { id = 3 }": "read-only",
+    "g:nearest { 1, 2, 3 }": "the scene is 2D",
+    "mote.sprite { size = 4, draw = function() mote.draw.line { from = { 0, 0, 1 }, to = { 1, 1 } } end }": "2D",
     "p.x = nil": "x must be a finite number",
     "p.z = 1": "2D",
     "p.masss = 1": 'did you mean "mass"',

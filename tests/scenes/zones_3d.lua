@@ -25,3 +25,9 @@ test.case("a text stands up", function()
   test.equal("flat", g:max "abs(y)", 0)
   test.that("its foot is below", g:mean "z" < -0.1)
 end)
+
+test.case("a radius that is taken back is the default of 3D", function()
+  local g = mote.group { radius = 1 }
+  g.radius = nil
+  test.that("radius", g.radius == 0.15 and g:add({}).radius == 0.15)
+end)
