@@ -47,6 +47,7 @@ lua_modules = files(
   'mote/live/plain.lua',
   'mote/live/variables.lua',
   'mote/look.lua',
+  'mote/namespace.lua',
   'mote/object.lua',
   'mote/order.lua',
   'mote/params.lua',

@@ -17,8 +17,8 @@ local group = require "mote.group"
 local histogram = require "mote.instruments.histogram"
 local hooks = require "mote.hooks"
 local library = require "mote.library"
+local namespace = require "mote.namespace"
 local object = require "mote.object"
-local order = require "mote.order"
 local params = require "mote.params"
 local plot = require "mote.instruments.plot"
 local random = require "mote.random"
@@ -48,7 +48,7 @@ local mote = {
   ---@type mote.Scene
   world = world.state.proxy,
   ---The groups, by name.
-  groups = registry.by_name,
+  groups = namespace.directory("groups", registry.by_name),
   ---The events, by name.
   events = events.by_name,
   params = params.proxy,
@@ -60,12 +60,12 @@ local mote = {
   particle = group.particle,
   graph = graph.new,
   emitter = emitter.new,
-  force = force.api,
-  accel = accel,
-  deflector = deflector.api,
-  zone = zone.api,
+  force = namespace.api("mote.force", force.api),
+  accel = namespace.api("mote.accel", accel),
+  deflector = namespace.api("mote.deflector", deflector.api),
+  zone = namespace.api("mote.zone", zone.api),
   event = events.new,
-  action = action.api,
+  action = namespace.api("mote.action", action.api),
   uniform = random.uniform,
   gaussian = random.gaussian,
   choice = random.choice,
@@ -75,7 +75,7 @@ local mote = {
   plot = plot.new,
   histogram = histogram.new,
   sprite = sprite.new,
-  draw = draw.api,
+  draw = namespace.api("mote.draw", draw.api),
 
   on = hooks.on,
   every = hooks.every,
@@ -112,7 +112,7 @@ end
 ---@return string hex
 function mote.hash() return core.hash() end
 
----@type table<string, { get: (fun(): any), set?: fun(value: any) }>
+---@type table<string, Property>
 local PROPERTIES = {
   time = { get = function() return (core.clock()) end },
   steps = { get = function() return (select(2, core.clock())) end },
@@ -136,34 +136,4 @@ local PROPERTIES = {
   },
 }
 
-local NAMESPACES = { accel = true, action = true, force = true, deflector = true, draw = true, zone = true }
-
----A read-only view in which a misspelt name is an error.
----@param name string
----@param members table<string, any>
----@param properties table<string, table>
----@return table
-local function publish(name, members, properties)
-  local public = {}
-  for key, value in next, members do
-    local is_lua = type(value) == "function" and debug.getinfo(value, "S").what == "Lua"
-    public[key] = is_lua and core.export(value)
-      or members == mote and NAMESPACES[key] and publish(name .. "." .. key, value, {})
-      or value
-  end
-  local function find(key) return properties[key] or errors.unknown(name, "name", key, public, properties) end
-  setmetatable(public, core.trust_metatable { __index = function(_, key) return find(key).get() end })
-  return setmetatable({}, {
-    __index = public,
-    __newindex = function(_, key, value)
-      if rawget(public, key) ~= nil or not find(key).set then
-        errors.raise("%s.%s is read-only", name, key)
-      end
-      properties[key].set(value)
-    end,
-    __pairs = function() return order.pairs(public) end,
-    __metatable = name,
-  })
-end
-
-return publish("mote", mote, PROPERTIES) --[[@as mote]]
+return namespace.api("mote", mote, PROPERTIES)

@@ -1,5 +1,6 @@
 -- Lua's standard library as scenes get it: repeatable, and with no way out of the process.
 local core = require "mote.core"
+local namespace = require "mote.namespace"
 local order = require "mote.order"
 
 local library = {}
@@ -52,6 +53,23 @@ local function sorted_pairs(map)
   if metatable and rawget(metatable, "__pairs") then return pairs(map) end
   need_table(map, "pairs")
   return order.pairs(map)
+end
+
+---@param map any
+---@param key any
+---@return any key
+---@return any value
+local function sorted_next(map, key)
+  need_table(map, "next")
+  local contents = namespace.contents[map]
+  return order.next(contents and contents.members or map, key)
+end
+
+---@param list any
+---@param less any
+local function stable_sort(list, less)
+  need_table(list, "sort")
+  order.sort(list, less)
 end
 
 local is_trusted = core.launch().is_trusted
@@ -135,7 +153,7 @@ function library.globals()
   globals.string, globals.math, globals.os =
     pick(string), pick(scene_math), pick(os, "clock date difftime time")
   globals.pairs, globals.next, globals.table.sort =
-    core.export(sorted_pairs), core.export(order.next), core.export(order.sort)
+    core.export(sorted_pairs), core.export(sorted_next), core.export(stable_sort)
   core.declare_builtin("pairs", globals.pairs)
   globals.load = core.export(
     function(chunk, name, _, ...) return load(chunk, name, "t", select("#", ...) > 0 and ... or globals) end

@@ -244,17 +244,6 @@ local function reveal(state, key)
 end
 
 ---@param proxy table
----@return function
----@return table
-local function list_options(proxy)
-  local state = states[proxy]
-  for key in next, state.unseen do
-    reveal(state, key)
-  end
-  return order.pairs(state.given)
-end
-
----@param proxy table
 ---@param key any
 ---@return any
 local function get(proxy, key)
@@ -268,6 +257,17 @@ local function get(proxy, key)
   if value == nil and kind.computed and kind.computed[key] then return kind.computed[key](state) end
   if value == nil then find_option(state, key) end
   return value
+end
+
+---The options that an object has, as a scene would read them now.
+---@param state State
+---@return table<any, any>
+function object.options(state)
+  local options = {}
+  for key in next, state.given do
+    options[key] = get(state.proxy, key)
+  end
+  return options
 end
 
 ---@param proxy table
@@ -312,7 +312,7 @@ function object.kind(kind)
     __index = get,
     __newindex = set,
     __len = kind.length and function(proxy) return kind.length(states[proxy]) end,
-    __pairs = list_options,
+    __pairs = function(proxy) return order.pairs(object.options(states[proxy])) end,
     __tostring = function(proxy)
       local name = states[proxy].given.name
       return name and ('%s "%s"'):format(kind.name, name) or kind.name

@@ -26,6 +26,9 @@ MISTAKES = {
     "mote.group { fields = { t = 1 } }": "is taken",
     "mote.group { emitters = { { rate = 1 } } }": "mote.emitter",
     "mote.scene {}": "before the first group",
+    "mote.groups.mine = g": "mote.groups is read-only",
+    "mote.groups.group1 = nil": "mote.groups.group1 is read-only",
+    "mote.sped = 3": 'did you mean "speed"',
     "mote.time = 3": "read-only",
     "mote.world.dt = 0": "above 0",
     "mote.step()": "while the scene loads",
@@ -55,6 +58,8 @@ MISTAKES = {
     "g.emitters = { mote.emitter { rate = 9, chrge = 1 } }": '"chrge"',
     "g.deflectors = { mote.deflector.line { point = { 0, 0 }, normal = { 0, 0 } } }": "zero",
     "table.sort { 1, 'a' }": "compare",
+    "next(nil)": "table expected",
+    "table.sort(nil)": "table expected",
     "pairs(nil)": "table expected",
 }
 

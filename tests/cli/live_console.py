@@ -56,6 +56,13 @@ class Evaluating(LiveCase):
         self.assertIn('{ 1, "a", k = { [true] = particle 1 of dots }, t = <cycle> }', out)
         self.assertIn("function at scene.lua:3", out)
 
+    def test_a_moving_wall_shows_where_it_is_now(self):
+        scene = """
+            wall = mote.deflector.line { normal = { 1, 0 }, velocity = { 60, 0 } }
+            mote.particle { deflectors = { wall } }
+        """
+        self.assertIn("point = { 30.0, 0", self.lines(scene, "mote.step(30)", "wall").stdout)
+
     def test_huge_and_deep_tables_are_cut_short(self):
         lines = ["t = {} for i = 1, 1e5 do t[i] = i end", "t", "for i = 1, 1e4 do t = { t, t } end", "t"]
         out = self.lines(SCENE, *lines).stdout

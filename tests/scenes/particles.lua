@@ -195,3 +195,14 @@ test.case("a pinned particle stays put", function()
   mote.step()
   test.that("free", p.y > 2)
 end)
+
+test.case("mote.groups reads like a table, and iteration gives away nothing to write to", function()
+  local g = mote.group { name = "!first" }
+  test.that("found", mote.groups["!first"] == g and mote.groups.missing == nil)
+  test.equal("next", select(2, next(mote.groups)), g)
+  for _, public in ipairs { mote, mote.force, mote.groups } do
+    test.equal("no state", select(2, pairs(public)), nil)
+  end
+  select(2, pairs(g)).mass = -1
+  test.equal("mass", g.mass, 1)
+end)

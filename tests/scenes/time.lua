@@ -109,7 +109,9 @@ end)
 test.case("a timer that is made in a step does not hold up one that is due in it", function()
   scene.dt = 0.1
   local first, late = mote.steps, 0
-  mote.on("step", function() mote.after(0, function() end) end)
+  mote.on("step", function()
+    mote.after(0, function() end)
+  end)
   mote.every(0.3, function() late = late + (mote.steps - first) % 3 end)
   mote.step(300)
   test.equal("steps late", late, 0)

@@ -3,6 +3,7 @@ local console = require "mote.console"
 local environment = require "mote.environment"
 local fields = require "mote.fields"
 local locals = require "mote.console.locals"
+local namespace = require "mote.namespace"
 local object = require "mote.object"
 local order = require "mote.order"
 local spawn = require "mote.spawn"
@@ -15,10 +16,6 @@ for word in
 do
   KEYWORDS[word] = true
 end
-
----Assignable or computed, so `pairs` does not list them.
-local MOTE_PROPERTIES =
-  { time = true, steps = true, paused = true, speed = true, state = true, selected = true }
 
 ---@param value any
 ---@return boolean
@@ -58,9 +55,8 @@ local function members(value)
   if type(value) == "userdata" and is_ours(value) then
     return value.alive and { spawn.FIELDS, fields.OTHER_NAMES, object.state(value.group).own } or {}
   end
-  local tables = chain(value)
-  if value == environment.loaded.mote then tables[#tables + 1] = MOTE_PROPERTIES end
-  return tables
+  local contents = namespace.contents[value]
+  return contents and { contents.members, contents.properties } or chain(value)
 end
 
 ---@param path string such as "g.forces[1]"

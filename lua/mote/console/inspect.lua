@@ -138,7 +138,7 @@ local function show_table(value, depth, walk)
       head = ("%s (%d particle%s)"):format(head, #value, #value == 1 and "" or "s")
     end
     if depth > 0 and (state.kind.length or depth > 2) then return head end
-    return head .. " " .. show_entries(state.given, depth, walk)
+    return head .. " " .. show_entries(object.options(state), depth, walk)
   end
   if metatable and rawget(metatable, "__tostring") then return tostring(value) end
   if depth >= DEEPEST then return next(value) == nil and "{}" or "{ … }" end

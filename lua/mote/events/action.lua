@@ -114,7 +114,11 @@ local function any_name(_, key) return type(key) == "string" and ANY_VALUE or ni
 local function source_of(name, value, group)
   local label = "action.set: " .. name
   if type(value) == "function" or (type(value) == "string" and name ~= "color") then
-    return formula.or_function(value, label, { group = group, role = name == "pinned" and "condition" or "value" })
+    return formula.or_function(
+      value,
+      label,
+      { group = group, role = name == "pinned" and "condition" or "value" }
+    )
   end
   if object.state(value) then errors.expected(label, "a fixed value, a formula or a function", value) end
   spawn.check({ [name] = value }, group.own, "action.set")
