@@ -25,6 +25,7 @@ end
 
 local CURVE = object.kind {
   name = "curve",
+  arguments = { "points" },
   options = { points = { check = check.list_of(point), required = true } },
   validate = function(state)
     local points = state.checked.points

@@ -22,6 +22,7 @@ local object = {}
 ---@field name string in messages
 ---@field family? string what it can serve as, such as "force"
 ---@field options table<any, Option>
+---@field arguments? string[] the options, in order, of a constructor that takes them one by one
 ---@field first? string[] options that the checks of others depend on
 ---@field more_options? fun(state: State, key: any): Option? those that only some objects have
 ---@field more_names? fun(state: State): table<string, any>

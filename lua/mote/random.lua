@@ -24,6 +24,7 @@ end
 local UNIFORM = object.kind {
   name = "uniform",
   family = "random",
+  arguments = { "low", "high" },
   options = {
     low = { check = check.number, required = true },
     high = { check = check.number, required = true },
@@ -36,6 +37,7 @@ local UNIFORM = object.kind {
 local GAUSSIAN = object.kind {
   name = "gaussian",
   family = "random",
+  arguments = { "mean", "sd" },
   options = {
     mean = { check = check.number, required = true },
     sd = { check = check.not_negative, required = true },
@@ -45,6 +47,7 @@ local GAUSSIAN = object.kind {
 local CHOICE = object.kind {
   name = "choice",
   family = "random",
+  arguments = { "values" },
   options = { values = { check = check.list_of(as_given), required = true } },
   validate = function(state)
     if #state.checked.values == 0 then errors.raise "choice: needs at least one value" end

@@ -56,6 +56,13 @@ class Evaluating(LiveCase):
         self.assertIn('{ 1, "a", k = { [true] = particle 1 of dots }, t = <cycle> }', out)
         self.assertIn("function at scene.lua:3", out)
 
+    def test_random_values_print_their_arguments_at_any_depth(self):
+        scene = """g = mote.group { emitters = {
+            mote.emitter { position = { mote.uniform(1, 2), 0 }, color = mote.choice { "red", "blue" } } } }"""
+        out = self.lines(scene, "g").stdout
+        self.assertIn('choice({ "red", "blue" })', out)
+        self.assertIn("uniform(1, 2)", self.lines(scene, "g.emitters").stdout)
+
     def test_a_moving_wall_shows_where_it_is_now(self):
         scene = """
             wall = mote.deflector.line { normal = { 1, 0 }, velocity = { 60, 0 } }

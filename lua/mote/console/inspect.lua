@@ -1,4 +1,5 @@
 -- Values as the console prints them. Cycles, and deep or huge tables, are cut short.
+local literal = require "mote.literal"
 local object = require "mote.object"
 local order = require "mote.order"
 local spawn = require "mote.spawn"
@@ -21,7 +22,7 @@ local function quote(text)
   while #shown < #text and text:byte(#shown + 1) & 0xc0 == 0x80 and #shown > LONGEST_STRING - 4 do
     shown = shown:sub(1, -2)
   end
-  local quoted = ("%q"):format(shown):gsub("\\\n", "\\n")
+  local quoted = literal.scalar(shown)
   return #shown < #text and ("%s… (%d bytes)"):format(quoted, #text) or quoted
 end
 
@@ -93,6 +94,19 @@ local function show_entries(map, depth, walk)
   return enclose(items, depth)
 end
 
+---@param state State
+---@param depth integer
+---@param walk Walk
+---@return string
+local function show_arguments(state, depth, walk)
+  local items = {}
+  for i, key in ipairs(state.kind.arguments) do
+    -- At a depth at which strings are quoted, and a list of lists still shows.
+    items[i] = state.given[key] ~= nil and show(state.given[key], math.min(depth + 1, DEEPEST - 2), walk) or nil
+  end
+  return "(" .. table.concat(items, ", ") .. ")"
+end
+
 ---@param fn function
 ---@return string
 local function show_function(fn)
@@ -134,6 +148,7 @@ local function show_table(value, depth, walk)
   local state, metatable = object.state(value), debug.getmetatable(value)
   if state then
     local head = tostring(value)
+    if state.kind.arguments then return head .. show_arguments(state, depth, walk) end
     if state.kind.length then
       head = ("%s (%d particle%s)"):format(head, #value, #value == 1 and "" or "s")
     end

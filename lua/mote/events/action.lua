@@ -6,6 +6,7 @@ local errors = require "mote.errors"
 local fields = require "mote.fields"
 local formula = require "mote.formula"
 local object = require "mote.object"
+local order = require "mote.order"
 local registry = require "mote.registry"
 local spawn = require "mote.spawn"
 local world = require "mote.world"
@@ -39,13 +40,14 @@ action.api = api
 ---@param name string
 ---@param options table<string, Option>
 ---@param bind fun(options: table, group: State, event: State): Deed
----@param more_options? fun(state: State, key: any): Option?
+---@param more_options? fun(state: State, key: any): Option? without it, it takes its one option or none
 ---@return fun(options: table): mote.Action
 local function define(name, options, bind, more_options)
   return object.constructor(object.kind {
     name = "action." .. name,
     family = "action",
     options = options,
+    arguments = not more_options and order.keys(options) or nil,
     more_options = more_options,
     bind = bind,
   })

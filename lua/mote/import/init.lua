@@ -5,39 +5,23 @@ local color = require "mote.color"
 local errors = require "mote.errors"
 local formulas = require "mote.import.formulas"
 local json = require "mote.import.json"
+local literal = require "mote.literal"
 
 local import = {}
 
+local block, scalar = literal.block, literal.scalar
+
 local SECONDS_PER_TRAIL_LENGTH = 4.8
 local LEAST_MASS = 0.001
-
----The shortest literal that reads back as the same value.
----@param value string|number|boolean
----@return string
-local function literal(value)
-  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
-  for digits = 15, type(value) == "number" and 17 or 0 do
-    local text = ("%." .. digits .. "g"):format(value)
-    if tonumber(text) == value then return text end
-  end
-  return tostring(value)
-end
 
 ---@param values any[]
 ---@return string
 local function list(values)
   local literals = {}
   for i, value in ipairs(values) do
-    literals[i] = literal(value)
+    literals[i] = scalar(value)
   end
   return "{ " .. table.concat(literals, ", ") .. " }"
-end
-
----@param head string
----@param entries string[]
----@return string
-local function block(head, entries)
-  return head .. "{\n  " .. table.concat(entries, ",\n"):gsub("\n", "\n  ") .. ",\n}"
 end
 
 ---@param lines string[]
@@ -52,7 +36,7 @@ end
 ---@return string
 local function color_text(value, label)
   color.parse(check.text(value, label), label)
-  return literal(value)
+  return scalar(value)
 end
 
 ---@param parts Json[]
@@ -61,7 +45,7 @@ local function formula_list(parts)
   local rewritten = {}
   for i, part in ipairs(parts) do
     local is_number = type(part.value) == "number"
-    local text = is_number and literal(part:as(check.number))
+    local text = is_number and scalar(part:as(check.number))
       or formulas.rewrite(part:as(check.text, ""), part.path)
     rewritten[i] = (text == "" or text == "0") and 0 or text
   end
@@ -83,27 +67,27 @@ local field_of_view = check.range(1, 170, "an angle from 1 to 170 degrees")
 ---@return string
 local function write_scene(settings, title)
   local lines, view, camera = {}, {}, settings:get "camera"
-  add(lines, "title", literal(title))
+  add(lines, "title", scalar(title))
   add(lines, "space", '"3d"')
-  add(lines, "dt", literal(settings:get("deltaT"):as(check.positive, 0.01)))
+  add(lines, "dt", scalar(settings:get("deltaT"):as(check.positive, 0.01)))
   add(lines, "gravity", settings:get("gravity"):as(check.boolean, true) and "{ 0, 0, -mote.g }")
   local friction = settings:get("friction"):as(check.not_negative, 0.2)
   add(
     lines,
     "ground",
-    settings:get("collisibleGround"):as(check.boolean, true) and "{ friction = " .. literal(friction) .. " }"
+    settings:get("collisibleGround"):as(check.boolean, true) and "{ friction = " .. scalar(friction) .. " }"
   )
   add(view, "position", camera_point(camera:get "position"))
   add(view, "target", camera_point(camera:get "target"))
   add(
     view,
     "fov",
-    camera:get("fov").value ~= nil and ("math.rad(%s)"):format(literal(camera:get("fov"):as(field_of_view)))
+    camera:get("fov").value ~= nil and ("math.rad(%s)"):format(scalar(camera:get("fov"):as(field_of_view)))
   )
-  add(view, "grid", literal(settings:get("showGrid"):as(check.boolean, true)))
-  add(lines, "view", block("", view))
+  add(view, "grid", scalar(settings:get("showGrid"):as(check.boolean, true)))
+  add(lines, "view", block(view))
   local speed = settings:get("timeScale"):as(check.not_negative, 1)
-  return block("mote.scene ", lines) .. (speed == 1 and "" or "\nmote.speed = " .. literal(speed))
+  return "mote.scene " .. block(lines) .. (speed == 1 and "" or "\nmote.speed = " .. scalar(speed))
 end
 
 local variable = check.one_of("x", "y", "z", "t", "vx", "vy", "vz", "v")
@@ -129,13 +113,13 @@ local function write_event(event)
       or "mote.action.color " .. each:get("payload"):as(color_text)
   end
   local name = event:get("name"):as(check.text, ""):gsub("%c", " ")
-  add(lines, "name", name ~= "" and literal(name))
+  add(lines, "name", name ~= "" and scalar(name))
   add(lines, "when", conditions[1] and "{ " .. table.concat(conditions, ", ") .. " }" or "{}")
   add(lines, "logic", event:get("conditionLogic"):as(logic, "AND") == "OR" and '"or"')
   add(lines, "once", (repeats or event:get("triggerMode").value == "multi") and "false")
   add(lines, "enabled", not event:get("enabled"):as(check.boolean, true) and "false")
   add(lines, "actions", actions[1] and "{ " .. table.concat(actions, ", ") .. " }")
-  return block("mote.event ", lines)
+  return "mote.event " .. block(lines)
 end
 
 local ARROWS = { [0] = false, '{ "net" }', '{ "forces" }' }
@@ -150,7 +134,7 @@ local function write_look(particle, settings)
     local seconds = particle:get("trailLength"):as(check.not_negative, 1) * SECONDS_PER_TRAIL_LENGTH
     add(look, "trail", ("%.12g"):format(math.min(seconds, 1e6)))
     local width = particle:get("trailWidth"):as(check.not_negative, 0)
-    add(look, "trail_width", width > 0 and literal(width))
+    add(look, "trail_width", width > 0 and scalar(width))
   end
   add(look, "arrows", ARROWS[settings:get("forceMode"):as(force_mode, 0)])
   add(look, "label", settings:get("showInfo"):as(check.boolean, false) and "true")
@@ -169,7 +153,7 @@ local function add_motion(lines, particle, integrator)
   local position, velocity = particle:get("p0_fis"):vector(), particle:get("v0_fis"):vector()
   local is_kinematic = mode == "offset" or mode == "position"
   add(lines, "motion", is_kinematic and '"kinematic"' or mode == "velocity" and '"inertialess"')
-  add(lines, "integrator", not is_kinematic and literal(integrator))
+  add(lines, "integrator", not is_kinematic and scalar(integrator))
   add(lines, "gravity", mode and mode ~= "offset" and "false")
   add(lines, "position", mode ~= "position" and position and list(position))
   add(lines, "velocity", mode ~= "position" and mode ~= "velocity" and velocity and list(velocity))
@@ -179,13 +163,13 @@ local function add_motion(lines, particle, integrator)
     return
   end
   local mass, forces = particle:get("mass"):as(check.not_negative, 1), {}
-  add(lines, "mass", literal(mass == 0 and LEAST_MASS or mass))
+  add(lines, "mass", scalar(mass == 0 and LEAST_MASS or mass))
   for i, force in ipairs(particle:get("forces"):list()) do
     local parts = force:get("vec"):list()
     if #parts ~= 3 then force:get("vec"):reject "a list of three formulas" end
     forces[i] = formula_list(parts)
   end
-  add(lines, "forces", forces[1] and block("", forces))
+  add(lines, "forces", forces[1] and block(forces))
 end
 
 ---@param particle Json
@@ -195,16 +179,16 @@ end
 local function write_particle(particle, name, settings)
   if particle.value == nil then particle:reject "an object" end
   local lines, events, radius = {}, {}, settings:get "particleRadius"
-  add(lines, "name", literal(name))
+  add(lines, "name", scalar(name))
   add_motion(lines, particle, settings:get("deltaT").value and "verlet" or "rk4")
   add(lines, "color", particle:get("color"):as(color_text, false))
-  add(lines, "radius", radius.value ~= nil and literal(radius:as(check.not_negative)))
+  add(lines, "radius", radius.value ~= nil and scalar(radius:as(check.not_negative)))
   add(lines, "look", write_look(particle, settings))
   for i, event in ipairs(particle:get("events"):list()) do
     events[i] = write_event(event)
   end
-  add(lines, "events", events[1] and block("", events))
-  return block("mote.particle ", lines)
+  add(lines, "events", events[1] and block(events))
+  return "mote.particle " .. block(lines)
 end
 
 ---@param text string

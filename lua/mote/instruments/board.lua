@@ -3,6 +3,7 @@ local check = require "mote.check"
 local core = require "mote.core"
 local errors = require "mote.errors"
 local formula = require "mote.formula"
+local literal = require "mote.literal"
 local object = require "mote.object"
 
 local board = {}
@@ -74,9 +75,7 @@ local function cell(value)
     if value:find "^%s*[=+@-]" then value = "'" .. value end
     return value:find '[",%c]' and '"' .. value:gsub('"', '""') .. '"' or value
   end
-  if value ~= value then return "" end
-  local short = ("%.15g"):format(value)
-  return tonumber(short) == value and short or ("%.17g"):format(value)
+  return value == value and literal.digits(value) or ""
 end
 
 ---Numbers read back exactly, and NaN is an empty cell.

@@ -18,6 +18,6 @@ function live.complete(before) return require("mote.console.complete").lines(bef
 
 ---@param name string
 ---@return string
-function live.export(name) return require("mote.live.export").source(name ~= "" and name or nil) end
+function live.export(name) return require("mote.export").source(name ~= "" and name or nil) end
 
 return live

@@ -1,63 +1,18 @@
--- Values and live objects as Lua source. Whatever text they hold stays text.
+-- Live objects, and the values of their options, as Lua source.
 local core = require "mote.core"
+local literal = require "mote.literal"
 local object = require "mote.object"
 local order = require "mote.order"
 local variables = require "mote.live.variables"
 
-local literal = {}
+local objects = {}
 
-local WIDTH, DEEPEST = 100, 20
-local PRECISIONS = { "%.15g", "%.17g" }
+local DEEPEST = 20
 
 ---@class Writing
 ---@field names table<any, string|false> the source for particles, and for objects that are shared
 ---@field left_out table<string, boolean> what could not be written, in words
 ---@field room integer for more particles
-
----It reads back as the same value, and 0.1 stays 0.1.
----@param value any a string, a number or a boolean
----@return string
-function literal.scalar(value)
-  if type(value) == "string" then return (("%q"):format(value):gsub("\\\n", "\\n")) end
-  if math.type(value) ~= "float" then return ("%q"):format(value) end
-  if math.abs(value) == math.huge then return value > 0 and "math.huge" or "-math.huge" end
-  for i = 1, #PRECISIONS do
-    local text = PRECISIONS[i]:format(value)
-    if tonumber(text) == value then return text end
-  end
-  return "0 / 0"
-end
-
----@type table<string, boolean>
-local is_name = setmetatable({}, {
-  __index = function(known, key)
-    known[key] = type(key) == "string" and key:find "^[%a_][%w_]*$" ~= nil and load("local " .. key) ~= nil
-    return known[key]
-  end,
-})
-
----@param key string|number|boolean
----@param source string
----@return string
-function literal.entry(key, source)
-  return (is_name[key] and key or "[" .. literal.scalar(key) .. "]") .. " = " .. source
-end
-
----@param holder string
----@param key string
----@return string
-function literal.member(holder, key)
-  return holder .. (is_name[key] and "." .. key or "[" .. literal.scalar(key) .. "]")
-end
-
----@param entries string[]
----@return string
-function literal.table(entries)
-  local line = #entries <= WIDTH and table.concat(entries, ", ")
-  if #entries == 0 then return "{}" end
-  if line and #line <= WIDTH - 20 and not line:find "\n" then return "{ " .. line .. " }" end
-  return "{\n  " .. table.concat(entries, ",\n"):gsub("\n", "\n  ") .. ",\n}"
-end
 
 ---@param a any
 ---@param b any
@@ -76,7 +31,7 @@ end
 ---An object's options as they are now, without those that hold their defaults.
 ---@param state State
 ---@return table<string, any>
-function literal.options(state)
+function objects.options(state)
   local options = {}
   for key in next, state.given do
     local option, value = state.kind.options[key], state.given[key]
@@ -96,18 +51,6 @@ function literal.options(state)
   return options
 end
 
----The constructors that take their options one by one.
-local ARGUMENTS = {
-  uniform = { "low", "high" },
-  gaussian = { "mean", "sd" },
-  choice = { "values" },
-  curve = { "points" },
-  ["action.color"] = { "color" },
-  ["action.log"] = { "text" },
-  ["action.kill"] = {},
-  ["action.pause"] = {},
-}
-
 ---@param map table
 ---@param writing Writing
 ---@param depth integer
@@ -115,7 +58,7 @@ local ARGUMENTS = {
 local function entries_of(map, writing, depth)
   local entries, listed = {}, 0
   local function add(key)
-    local source = literal.value(map[key], writing, depth + 1)
+    local source = objects.value(map[key], writing, depth + 1)
     listed = key == listed + 1 and key or listed
     if source and type(key) ~= "table" and type(key) ~= "function" and type(key) ~= "userdata" then
       entries[#entries + 1] = key == listed and source or literal.entry(key, source)
@@ -135,18 +78,18 @@ local OPTIONAL = { init = true, actions = true }
 ---@param writing Writing
 ---@param depth integer
 ---@return string?
-function literal.object(state, writing, depth)
-  local name, options = "mote." .. state.kind.name, literal.options(state)
+function objects.object(state, writing, depth)
+  local name, options = "mote." .. state.kind.name, objects.options(state)
   for key, value in next, options do
     local is_part = type(value) ~= "table" or object.state(value) or value.x == nil and #value <= 3
-    if not OPTIONAL[key] and is_part and not literal.is_whole(value, writing, depth + 1) then return nil end
+    if not OPTIONAL[key] and is_part and not objects.is_whole(value, writing, depth + 1) then return nil end
   end
-  if not ARGUMENTS[state.kind.name] then
+  if not state.kind.arguments then
     return name .. " " .. literal.table(entries_of(options, writing, depth))
   end
   local arguments = {}
-  for i, key in ipairs(ARGUMENTS[state.kind.name]) do
-    arguments[i] = literal.value(state.given[key], writing, depth + 1)
+  for i, key in ipairs(state.kind.arguments) do
+    arguments[i] = objects.value(state.given[key], writing, depth + 1)
   end
   return ("%s(%s)"):format(name, table.concat(arguments, ", "))
 end
@@ -156,18 +99,18 @@ end
 ---@param writing Writing
 ---@param depth integer
 ---@return boolean
-function literal.is_whole(value, writing, depth)
+function objects.is_whole(value, writing, depth)
   for _, part in ipairs(type(value) == "table" and not object.state(value) and value or {}) do
-    if not literal.value(part, writing, depth + 1) then return false end
+    if not objects.value(part, writing, depth + 1) then return false end
   end
-  return literal.value(value, writing, depth) ~= nil
+  return objects.value(value, writing, depth) ~= nil
 end
 
 ---@param value any
 ---@param writing Writing
 ---@param depth integer
 ---@return string? source nil for what cannot be written
-function literal.value(value, writing, depth)
+function objects.value(value, writing, depth)
   local kind, state = type(value), object.state(value)
   if kind == "string" or kind == "number" or kind == "boolean" then return literal.scalar(value) end
   local name = writing.names[value]
@@ -180,7 +123,7 @@ function literal.value(value, writing, depth)
   if kind ~= "table" or depth > DEEPEST then return nil end
   if value == variables.mouse then return "mote.mouse" end
   if state and state.kind.family == "group" then return literal.scalar(state.given.name) end
-  if state then return literal.object(state, writing, depth) end
+  if state then return objects.object(state, writing, depth) end
   if writing.names[value] == false then return nil end
   writing.names[value] = false
   local source = literal.table(entries_of(value, writing, depth))
@@ -188,4 +131,4 @@ function literal.value(value, writing, depth)
   return source
 end
 
-return literal
+return objects
