@@ -1,12 +1,17 @@
 -- Hooks and timers: the scene's functions that run once for the whole world.
 local check = require "mote.check"
 local core = require "mote.core"
+local order = require "mote.order"
 
 local hooks = {}
 
 ---@type table<string, function[]>
 local listeners = { step = {}, key = {}, click = {}, draw = {} }
 local check_hook = check.one_of("step", "key", "click", "draw")
+
+---Mote's own function for after each step's hooks.
+---@type function?
+local sampler
 
 ---@class Timer
 ---@field origin number
@@ -46,7 +51,7 @@ local function earliest(count)
   return first, time - TOLERANCE * select(3, core.clock())
 end
 
-local function schedule() core.wake_at(#listeners.step > 0 and -math.huge or select(2, earliest(#timers))) end
+local function schedule() core.wake_at((listeners.step[1] or sampler) and -math.huge or select(2, earliest(#timers))) end
 
 ---Calls `fn` when something happens: "step" `fn(t, dt)` after each step, "key" `fn(name)`,
 ---"click" `fn(x, y, button)`, or "draw" `fn()` before each picture, for `mote.draw`.
@@ -59,6 +64,22 @@ function hooks.on(what, fn)
     check.callable(fn, "on: the second argument")
   )
   schedule()
+end
+
+---@param fn function runs after each step's hooks
+function hooks.set_sampler(fn)
+  sampler = fn
+  schedule()
+end
+
+---What the scene has set up, in words.
+---@return string[]
+function hooks.describe()
+  local words = { timers[1] and "the timers" or nil }
+  for what, list in order.pairs(listeners) do
+    words[#words + 1] = list[1] and ('the "%s" hooks'):format(what)
+  end
+  return words
 end
 
 ---@param name string
@@ -108,6 +129,7 @@ function hooks.after_step()
   -- Timers that are made meanwhile wait too, or `after(0)` could keep a step from ending.
   local known = #timers
   hooks.emit("step", now, dt)
+  if sampler then sampler() end
   while true do
     local index, due = earliest(known)
     if not index or due > now then break end

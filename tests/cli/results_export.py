@@ -1,5 +1,7 @@
 """mote.export and g:load."""
 
+import re
+
 from support.live import LiveCase
 
 RICH = r"""
@@ -60,6 +62,32 @@ class Exporting(LiveCase):
             self.lines(scene, "mote.export 'out.lua'").stderr, "function at scene.lua:1\n.*scene.lua:2"
         )
         self.assertEqual(self.reopened("mote.groups.group1:sum 'ax', #mote.groups.group1.events"), "2.0\t0\n")
+
+    def test_all_else_that_is_left_out_is_named_in_the_file_and_a_warning(self):
+        scene = """
+            mote.on("key", print) mote.every(1, print) mote.plot { name = "P", y = "t" } mote.state.score = 1
+            local g = mote.group {} local gone = g:add {}
+            g.emitters = { mote.emitter { follow = gone } }
+            gone:kill() mote.speed = 0.5
+        """
+        warnings = self.lines(scene, "mote.export 'out.lua'").stderr
+        want = ["mote.state", 'the "key" hooks', "the emitter at scene.lua:3", 'the plot "P"', "the timers"]
+        self.assertEqual(re.findall("leaves out (.*)", warnings), want)
+        self.assertEqual(re.findall("-- Left out: (.*)", (self.folder / "out.lua").read_text()), want)
+        self.assertEqual(self.reopened("mote.speed"), "0.5\n")
+
+    def test_bursts_are_neither_repeated_nor_shifted(self):
+        scene = """
+            mote.scene { dt = 0.1 }
+            mote.group { name = "g", emitters = {
+              mote.emitter { burst = 1, every = 0.7, stop = 2.5 }, mote.emitter { burst = 10, start = 0.7 },
+              mote.emitter { burst = 100 }, mote.emitter { burst = 1000, rate = 10, start = 0.3, every = 0.4 } } }
+        """
+        go_on = "for _ = 1, 30 do mote.step() print(#mote.groups.g) end"
+        for steps in (0, 2, 7, 9, 21):
+            with self.subTest(steps):
+                done = self.lines(scene, f"mote.step({steps}) mote.export 'out.lua'", go_on)
+                self.assertEqual(self.reopened(go_on), done.stdout)
 
     def test_a_group_is_a_module_for_load(self):
         show = "for a, b, length in web:links() do print(a.x, a.signal, a.radius, a.color, b.y, length) end"

@@ -1,6 +1,8 @@
 -- The present state as readable Lua: a scene that starts from it, or one group's data for g:load.
+local board = require "mote.instruments.board"
 local core = require "mote.core"
 local errors = require "mote.errors"
+local hooks = require "mote.hooks"
 local literal = require "mote.literal"
 local object = require "mote.object"
 local objects = require "mote.export.objects"
@@ -8,6 +10,7 @@ local order = require "mote.order"
 local params = require "mote.params"
 local population = require "mote.export.population"
 local registry = require "mote.registry"
+local variables = require "mote.live.variables"
 local world = require "mote.world"
 
 local export = {}
@@ -102,9 +105,22 @@ local function write_group(lines, group, found, writing)
   lines[#lines + 1] = source and ("%s%s:load %s"):format(list, literal.member("mote.groups", name), source)
 end
 
+---Notes the parts of a scene that no export has.
+---@param left_out table<string, boolean>
+local function note_omissions(left_out)
+  for _, words in ipairs(hooks.describe()) do
+    left_out[words] = true
+  end
+  for _, instrument in ipairs(board.all) do
+    left_out["the " .. tostring(instrument.proxy)] = true
+  end
+  left_out["mote.state"] = next(variables.state) ~= nil or nil
+end
+
 ---@param writing Writing
 ---@return string[]
 local function write_scene(writing)
+  note_omissions(writing.left_out)
   local groups, found = {}, { uses = {}, objects = {}, particles = {} }
   for _, group in ipairs(registry.all) do
     if registry.by_name[group.given.name] == group.proxy then
@@ -115,6 +131,8 @@ local function write_scene(writing)
   local options = objects.options(world.state)
   options.seed = core.forced_seed() or options.seed
   local lines = { 'local mote = require "mote"\n', "mote.scene " .. objects.value(options, writing, 0) }
+  local _, speed = core.controls()
+  lines[#lines + 1] = speed ~= 1 and "mote.speed = " .. literal.scalar(speed) or nil
   write_params(lines)
   lines[#lines + 1] = found.particles[1] and "local particles = {}"
   if not found.looks_ahead then write_shared(lines, found, writing) end

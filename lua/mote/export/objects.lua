@@ -28,26 +28,42 @@ local function same(a, b)
   return true
 end
 
+---Shares of a step: how near two times are to count as one, and how far apart to count as two.
+local SAME_TIME, JUST_BEFORE = 1e-9, 1e-6
+
+---The written scene starts at time 0, so an emitter's times are counted from now. A burst that
+---has been born must not come again, and those that repeat keep their beat.
+---@param state State
+---@param options table<string, any>
+local function count_from_now(state, options)
+  local now, _, dt = core.clock()
+  local clock, start = core.emitter_state(state.core), (options.start or 0) - now
+  local has_just_burst = clock.bursts > 0 and clock.last_burst >= now - SAME_TIME * dt
+  if options.every and options.burst then
+    start = has_just_burst and -JUST_BEFORE * dt or start
+  elseif start < 0 or has_just_burst then
+    -- One with no start bursts in its first step, whenever that is.
+    if clock.steps > 0 or options.start then options.burst = nil end
+    start = 0
+  end
+  options.start = start ~= 0 and start or nil
+  options.stop = options.stop and math.max(options.stop - now, 0)
+end
+
 ---An object's options as they are now, without those that hold their defaults.
 ---@param state State
 ---@return table<string, any>
 function objects.options(state)
   local options = {}
-  for key in next, state.given do
-    local option, value = state.kind.options[key], state.given[key]
-    if state.kind.family == "wall" then value = state.proxy[key] end
+  for key, given in next, state.given do
+    local option = state.kind.options[key]
+    local value = state.kind.family == "wall" and state.proxy[key] or given
     if not (option and same(value, option.default)) then options[key] = value end
   end
   if state.is_unnamed and state.kind.family == "event" and options.name:find "^event%d+$" then
     options.name = nil
   end
-  -- The written scene starts at time 0.
-  if state.kind.family == "emitter" then
-    local now, start = core.clock(), options.start or 0
-    options.burst = (options.every or start >= now) and options.burst or nil
-    options.start = start > now and start - now or nil
-    options.stop = options.stop and math.max(options.stop - now, 0)
-  end
+  if state.kind.family == "emitter" then count_from_now(state, options) end
   return options
 end
 
@@ -71,6 +87,18 @@ local function entries_of(map, writing, depth)
   return entries
 end
 
+---Whether a value, or each part of a vector, can be written.
+---@param value any
+---@param writing Writing
+---@param depth integer
+---@return boolean
+local function is_whole(value, writing, depth)
+  for _, part in ipairs(type(value) == "table" and not object.state(value) and value or {}) do
+    if not objects.value(part, writing, depth + 1) then return false end
+  end
+  return objects.value(value, writing, depth) ~= nil
+end
+
 ---Functions that an object can do without. One that needs any other is left out whole.
 local OPTIONAL = { init = true, actions = true }
 
@@ -82,7 +110,10 @@ function objects.object(state, writing, depth)
   local name, options = "mote." .. state.kind.name, objects.options(state)
   for key, value in next, options do
     local is_part = type(value) ~= "table" or object.state(value) or value.x == nil and #value <= 3
-    if not OPTIONAL[key] and is_part and not objects.is_whole(value, writing, depth + 1) then return nil end
+    if not OPTIONAL[key] and is_part and not is_whole(value, writing, depth + 1) then
+      writing.left_out[("the %s at %s"):format(state.kind.name, state.origin)] = true
+      return nil
+    end
   end
   if not state.kind.arguments then
     return name .. " " .. literal.table(entries_of(options, writing, depth))
@@ -92,18 +123,6 @@ function objects.object(state, writing, depth)
     arguments[i] = objects.value(state.given[key], writing, depth + 1)
   end
   return ("%s(%s)"):format(name, table.concat(arguments, ", "))
-end
-
----Whether a value, or each part of a vector, can be written.
----@param value any
----@param writing Writing
----@param depth integer
----@return boolean
-function objects.is_whole(value, writing, depth)
-  for _, part in ipairs(type(value) == "table" and not object.state(value) and value or {}) do
-    if not objects.value(part, writing, depth + 1) then return false end
-  end
-  return objects.value(value, writing, depth) ~= nil
 end
 
 ---@param value any

@@ -32,7 +32,7 @@ local MOST_SAMPLES = 4096
 ---@field stride integer steps from one sample to the next
 ---@field step? integer of the last sample
 
-local has_loaded, is_sampling = false, false
+local has_loaded = false
 
 ---@param value any
 ---@param label string
@@ -216,8 +216,7 @@ function plot.start()
   has_loaded = true
   for _, state in ipairs(board.all) do
     if state.kind == KIND and not state.record.step then
-      if not is_sampling then hooks.on("step", sample_all) end
-      is_sampling = true
+      hooks.set_sampler(sample_all)
       object.sync()
       sample(state)
     end

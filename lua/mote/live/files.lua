@@ -63,7 +63,8 @@ end
 function files.screenshot(file) core.request("screenshot", check_target(file, "screenshot", ".png")) end
 
 ---Writes the present state as Lua: a scene, or for one group a module for `g:load(require "name")`.
----It replaces only files that it has written.
+---It replaces only files that it has written. Functions, hooks, timers, instruments and `mote.state`
+---are left out, each with a warning.
 ---@param file string ends in .lua
 ---@param only? mote.Group|string
 function files.export(file, only)
