@@ -4,6 +4,7 @@ lua_modules = files(
   'mote/clock.lua',
   'mote/color.lua',
   'mote/color_names.lua',
+  'mote/console/annotations.lua',
   'mote/console/complete.lua',
   'mote/console/help.lua',
   'mote/console/init.lua',

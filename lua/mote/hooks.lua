@@ -51,7 +51,9 @@ local function earliest(count)
   return first, time - TOLERANCE * select(3, core.clock())
 end
 
-local function schedule() core.wake_at((listeners.step[1] or sampler) and -math.huge or select(2, earliest(#timers))) end
+local function schedule()
+  core.wake_at((listeners.step[1] or sampler) and -math.huge or select(2, earliest(#timers)))
+end
 
 ---Calls `fn` when something happens: "step" `fn(t, dt)` after each step, "key" `fn(name)`,
 ---"click" `fn(x, y, button)`, or "draw" `fn()` before each picture, for `mote.draw`.

@@ -63,6 +63,10 @@ local watched = setmetatable({}, WEAK_KEYS)
 ---@type State[]
 local stale = {}
 
+---What each method is, by the function that scenes call.
+---@type table<function, { kind: Kind, name: string }>
+object.methods = {}
+
 ---@param value any
 ---@param family? string
 ---@return State?
@@ -305,6 +309,7 @@ function object.kind(kind)
   kind.getters, kind.methods, kind.exported, kind.defaulted = kind.getters or {}, kind.methods or {}, {}, {}
   for name, method in next, kind.methods do
     kind.exported[name] = export_method(kind, name, method)
+    object.methods[kind.exported[name]] = { kind = kind, name = name }
   end
   for key, option in order.pairs(kind.options) do
     if option.required or option.default ~= nil then table.insert(kind.defaulted, key) end

@@ -94,6 +94,17 @@ class Evaluating(LiveCase):
         ]:
             self.assertIn(text, self.lines(SCENE, f"help({topic})").stdout)
 
+    def test_help_on_a_method_is_about_its_own_kind(self):
+        scene = "g = mote.group {} h = mote.histogram { name = 'h', min = 0, max = 1 }"
+        for topic, text, other in [
+            ("g.add", ":add(spec?", "counts a value"),
+            ("h.add", ":add(value: number)", "particle"),
+            ("h", ":clear()", ":spawn"),
+        ]:
+            out = self.lines(scene, f"help({topic})").stdout
+            self.assertIn(text, out)
+            self.assertNotIn(other, out)
+
     def test_every_public_function_has_help(self):
         walk = """local function walk(t) for _, v in pairs(t) do
             if type(v) == "function" then print "@" help(v)

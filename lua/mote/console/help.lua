@@ -1,4 +1,5 @@
 -- help(x): the annotations in Mote's own Lua, as text for a reader.
+local annotations = require "mote.console.annotations"
 local core = require "mote.core"
 local environment = require "mote.environment"
 local errors = require "mote.errors"
@@ -6,6 +7,8 @@ local object = require "mote.object"
 local order = require "mote.order"
 
 local help = {}
+
+local classes = annotations.classes
 
 local OVERVIEW = [[
 Type Lua. An expression prints its value, and unfinished input goes on in the next line.
@@ -16,147 +19,31 @@ The scene's globals and top-level locals are here, and `selected` is the picked 
   help(g), help(p)       a group, a particle   mote.reset()    start again
   help "bounce"          an option or a field  mote.undo()     take that back]]
 
----@class Field
----@field name string
----@field type string
----@field text string
-
----@class Class
----@field name string
----@field parents string
----@field text string[]
----@field fields Field[]
-
----The lines of each module.
----@type table<string, string[]>
-local modules = {}
----@type table<string, Class>
-local classes = {}
-
----Splits "{ a: number }|nil and words" after the type.
----@param text string
----@return string type
----@return string words
-local function split_type(text)
-  local depth = 0
-  for at, char in text:gmatch "()([][(){}<> ])" do
-    depth = depth + (char:find "[[({<]" and 1 or char ~= " " and -1 or 0)
-    if char == " " and depth <= 0 and not text:find("^[:,]", at - 1) then
-      return text:sub(1, at - 1), text:sub(at + 1)
-    end
-  end
-  return text, ""
-end
-
----@param lines string[]
----@param number integer of the line below the comment
----@return string[] text
----@return string[] tags without their @
-local function comment_above(lines, number)
-  local text, tags = {}, {}
-  for i = number - 1, 1, -1 do
-    local line = lines[i]:match "^%s*%-%-%-(.*)"
-    if not line then break end
-    table.insert(line:find "^@" and tags or text, 1, (line:gsub("^@", "")))
-  end
-  return text, tags
-end
-
-for name, source in order.pairs(core.embedded_sources()) do
-  local lines, class = {}, nil
-  modules[name] = lines
-  for line in source:gmatch "(.-)\n" do
-    lines[#lines + 1] = line
-    local class_name, parents = line:match "^%-%-%-@class (mote[%w_.]*):?(.*)"
-    local field, rest = line:match "^%-%-%-@field ([%w_]+)%?? (.*)"
-    if class_name then
-      class = classes[class_name] or { name = class_name, parents = "", fields = {} }
-      class.text, class.parents = comment_above(lines, #lines), class.parents .. parents
-      classes[class_name] = class
-    elseif field and class then
-      local kind, text = split_type(rest)
-      table.insert(class.fields, { name = field, type = kind, text = text })
-    elseif not line:find "^%-%-%-" then
-      class = nil
-    end
-  end
-end
-
 ---@param out string[]
 ---@param field Field
 local function add_field(out, field)
-  local arguments = field.type:match "^fun%([%w_]+: mote%.[GP][%a]+,? ?(.*)"
-  local is_method = arguments and field.type:find "^fun%(g:" or field.name == "kill"
-  local head = is_method and (":%s(%s"):format(field.name, arguments)
+  local head = field.is_method and (":%s(%s"):format(field.name, field.type:match "^fun%([^,)]*,? ?(.*)")
     or ("%-14s %s"):format(field.name, field.type)
   out[#out + 1] = ("  %s%s"):format(head:gsub("mote%.", ""), field.text ~= "" and "  -- " .. field.text or "")
 end
 
----Adds the fields of each class that the text names, and of their parents.
 ---@param out string[]
----@param types string
----@param seen table<Class|string, boolean>
-local function add_classes(out, types, seen)
-  for name in types:gmatch "mote[%w_.]*" do
-    local class = classes[name]
-    if class and not seen[class] then
-      seen[class] = true
-      for _, field in ipairs(class.fields) do
-        if not seen[field.name] then add_field(out, field) end
-        seen[field.name] = true
-      end
-      add_classes(out, class.parents, seen)
-    end
+---@param types string a text that names classes
+local function add_classes(out, types)
+  for _, field in ipairs(annotations.fields(types)) do
+    add_field(out, field)
   end
-end
-
----@param pattern string
----@param names string[] of the modules to search
----@return string[]? lines
----@return integer number
-local function find_line(pattern, names)
-  for _, name in ipairs(names) do
-    for number, line in ipairs(modules[name]) do
-      if line:find(pattern) then return modules[name], number end
-    end
-  end
-  return nil, 0
-end
-
----The comment above a function's definition, or else above its entry in a table.
----@param name string
----@param value any
----@return string[] text
----@return string[] tags
-local function find_comment(name, value)
-  if getmetatable(value) == "params" then value = require("mote.params").declare end
-  if type(value) == "function" then
-    local inner = debug.getinfo(value, "S").what == "C" and select(2, debug.getupvalue(value, 1))
-    local info = debug.getinfo(type(inner) == "function" and inner or value, "S")
-    local lines = modules[info.source:match "^=%[(.*)%]$"]
-    if lines and lines[info.linedefined]:find "^function" then
-      return comment_above(lines, info.linedefined)
-    end
-  end
-  local word = name:match "[%w_]*$"
-  local lines, number = find_line("^  " .. word .. " = ", { "mote" })
-  local source = lines and lines[number]:match "= ([%w_]+%.[%w_]+),$"
-  if not lines or (source and not lines[number - 1]:find "^%s*%-%-%-") then
-    lines, number =
-      find_line("^" .. (source or "api." .. word):gsub("%.", "%%.") .. " = ", order.keys(modules))
-  end
-  return comment_above(lines or {}, number)
 end
 
 ---@param name string
 ---@param value any
 ---@return string[]
 local function about_function(name, value)
-  local text, tags = find_comment(name, value)
+  local text, tags = annotations.comment(name, value)
   local arguments, results, details, types = {}, {}, {}, ""
   for _, tag in ipairs(tags) do
     local argument, rest = tag:match "^param (%S+) (.*)"
-    local kind, words = split_type(rest or tag:match "^return (.*)" or "")
+    local kind, words = annotations.split_type(rest or tag:match "^return (.*)" or "")
     if argument then
       arguments[#arguments + 1], types = argument, types .. " " .. kind
       add_field(details, { name = argument, type = kind, text = words })
@@ -169,8 +56,8 @@ local function about_function(name, value)
   local typed = (tags[1] or ""):match "^type fun(.*)"
   local out = { typed and name .. typed or head .. table.concat(results, ", "), table.unpack(text) }
   table.move(details, 1, #details, #out + 1, out)
-  if arguments[1] == "options" then add_classes(out, types, {}) end
-  add_classes(out, typed and typed:match "^%(options: ([^)]*)" or "", {})
+  if arguments[1] == "options" then add_classes(out, types) end
+  add_classes(out, typed and typed:match "^%(options: ([^)]*)" or "")
   return out
 end
 
@@ -202,11 +89,11 @@ list_api("mote", environment.loaded.mote)
 local function about_namespace(name, namespace)
   local out = { name }
   for key, value in pairs(namespace) do
-    local summary = table.concat((find_comment(key, value)), " "):gsub("([.:]) .*", "."):gsub("`", "")
+    local summary = table.concat((annotations.comment(key, value)), " "):gsub("([.:]) .*", "."):gsub("`", "")
     if is_namespace(value) then summary = ("See help(%s.%s)."):format(name, key) end
     out[#out + 1] = ("  %-14s %s"):format(key, summary):gsub(" +$", "")
   end
-  add_classes(out, name, {})
+  add_classes(out, name)
   return out
 end
 
@@ -239,7 +126,22 @@ end
 ---@return string[]
 local function about_class(name)
   local out = { name, table.unpack(classes[name].text) }
-  add_classes(out, name, {})
+  add_classes(out, name)
+  return out
+end
+
+---@param kind Kind one that has methods
+---@return string
+local function class_of(kind) return "mote." .. kind.name:gsub("^.", string.upper) end
+
+---@param class string
+---@param name string
+---@return string[]
+local function about_method(class, name)
+  local out = { "in " .. class }
+  for _, field in ipairs(annotations.fields(class)) do
+    if field.name == name then add_field(out, field) end
+  end
   return out
 end
 
@@ -253,14 +155,10 @@ local function about(topic)
   for name, value in order.pairs(api) do
     if rawequal(value, topic) and not object.state(topic) then return about_word(name) end
   end
-  local state = object.state(topic)
-  if state and state.kind.name == "group" then return about_class "mote.Group" end
+  local state, method = object.state(topic), object.methods[topic]
+  if state and next(state.kind.methods) then return about_class(class_of(state.kind)) end
   if state then return about_word("mote." .. state.kind.name) end
-  for _, group in ipairs(require("mote.registry").all) do
-    for name, method in next, group.kind.exported do
-      if method == topic then return about_word(name) end
-    end
-  end
+  if method then return about_method(class_of(method.kind), method.name) end
   return { ("There is no help on %s. Try help()."):format(errors.show(topic)) }
 end
 

@@ -102,7 +102,8 @@ local function show_arguments(state, depth, walk)
   local items = {}
   for i, key in ipairs(state.kind.arguments) do
     -- At a depth at which strings are quoted, and a list of lists still shows.
-    items[i] = state.given[key] ~= nil and show(state.given[key], math.min(depth + 1, DEEPEST - 2), walk) or nil
+    items[i] = state.given[key] ~= nil and show(state.given[key], math.min(depth + 1, DEEPEST - 2), walk)
+      or nil
   end
   return "(" .. table.concat(items, ", ") .. ")"
 end

@@ -26,7 +26,7 @@ local events = {}
 ---@field fired integer how often it has fired; read-only
 ---@field triggered boolean whether it has; read-only
 ---@field last? mote.Hit the latest hit; read-only
----@field rearm fun(e: mote.Event) lets it fire again, and clears the three above
+---@field rearm fun(e: mote.Event) lets it fire again, and clears `fired`, `triggered` and `last`
 
 ---@type table<string, mote.Event>
 events.by_name = {}
