@@ -15,6 +15,14 @@ void *memory_copy(const void *source, size_t size);
 char *memory_copy_text(const char *text);
 void memory_free(void *memory);
 
+/* Asks for memory that is about to be used. Any address will do. */
+__attribute__((always_inline)) static inline void memory_prefetch(const void *start, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)start + offset, 0, 2);
+    }
+}
+
 /* A growing array. All zeros is an empty one. */
 #define ARRAY(Type)      \
     struct {             \

@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/error.h"
+#include "base/vec3.h"
 #include "sim/store.h"
 
 typedef struct Group Group;
@@ -170,6 +171,20 @@ static inline double block_value(const Block *block, Field field, size_t lane)
         return lane_value(block->values[field], lane);
     }
     return store_get(block->store, field, block_slot(block, lane));
+}
+
+/* One lane of three stored fields in a row. */
+static inline Vec3 block_vector(const Block *block, Field first, size_t lane)
+{
+    return vec3(block_value(block, first, lane), block_value(block, first + 1, lane),
+                block_value(block, first + 2, lane));
+}
+
+/* One lane of a vector; in a plane, its z is 0. */
+static inline Vec3 lanes_vector(const Lanes values[3], size_t lane, int dimensions)
+{
+    return vec3(lane_value(values[0], lane), lane_value(values[1], lane),
+                dimensions == 3 ? lane_value(values[2], lane) : 0);
 }
 
 static inline LaneMask block_where(const Block *block, Lanes mask)

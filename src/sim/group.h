@@ -28,9 +28,9 @@ typedef enum {
 
 /* A block that is kept from phase to phase. */
 typedef struct {
-    Block block;
     Arena arena;
     unsigned resumes_at; /* the phase that needed the interpreter */
+    Block block;
 } StagedBlock;
 
 /* What lasts for one step. */

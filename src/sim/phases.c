@@ -9,25 +9,8 @@ static Lanes end_time(Block *block)
     return block_constant(block, world_next_time(block->group->world));
 }
 
-/* A block is read in one burst, which the processor's own prefetching does not foresee. */
-__attribute__((always_inline)) static inline void prefetch_next(const Block *block)
-{
-    static const Field usual[] = { FIELD_X,  FIELD_Y,  FIELD_Z,       FIELD_VX,
-                                   FIELD_VY, FIELD_VZ, FIELD_LIFETIME };
-    size_t next = block->first + BLOCK_LANES;
-    for (size_t i = 0; next < block->store->count && i < COUNT_OF(usual); i++) {
-        const double *values = block->store->columns.items[usual[i]].values;
-        for (size_t lane = 0; values && lane < BLOCK_LANES; lane += CACHE_LINE / sizeof *values) {
-            __builtin_prefetch(values + next + lane, 0, 2);
-        }
-    }
-}
-
 void phases_begin(Block *block)
 {
-    if (!express_hand_on(block)) {
-        prefetch_next(block);
-    }
     const Group *group = block->group;
     block->dt = block_constant(block, group->world->dt);
     if (block->first + block->count > group->step.newborn) {

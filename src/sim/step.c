@@ -47,6 +47,35 @@ static void open_block(Block *block, Group *group, size_t index, Worker *worker,
     phases_begin(block);
 }
 
+/* A block is read in one burst, which the processor's own prefetching does not foresee. */
+__attribute__((always_inline)) static inline void prefetch_stored(const Store *store, size_t index)
+{
+    static const Field usual[] = { FIELD_X,  FIELD_Y,  FIELD_Z,       FIELD_VX,
+                                   FIELD_VY, FIELD_VZ, FIELD_LIFETIME };
+    for (size_t i = 0; index < store_blocks(store) && i < COUNT_OF(usual); i++) {
+        const double *values = store->columns.items[usual[i]].values;
+        if (values) {
+            memory_prefetch(values + index * BLOCK_LANES, BLOCK_LANES * sizeof *values);
+        }
+    }
+}
+
+/* For the two blocks after this one, unless another thread may have them. Most of the memory
+ * that a kept block uses is its positions and velocities. */
+__attribute__((always_inline)) static inline void prefetch_kept(const Group *group, size_t index)
+{
+    size_t end = size_min(round_up(index + 1, BLOCKS_PER_RUN), blocks_in_step(group));
+    const StagedBlock *staged = &group->staged.items[index];
+    if (index + 2 < end) {
+        memory_prefetch(&staged[2], offsetof(StagedBlock, block.values[FIELD_VZ + 1]));
+    }
+    if (index + 1 < end) {
+        prefetch_stored(&group->store, index + 1);
+        size_t columns = 2 * (size_t)group->world->dimensions + 1;
+        memory_prefetch(staged[1].arena.first, columns * BLOCK_LANES * sizeof(double));
+    }
+}
+
 /* One sum for each surface, of the run that holds this block. */
 static double *impulses_of_run(const Group *group, size_t index)
 {
@@ -74,6 +103,9 @@ static bool run_fused(const Pass *pass, size_t index, Worker *worker, bool may_i
     ArenaMark mark = arena_mark(&worker->arena);
     Block block;
     open_block(&block, group, index, worker, &worker->arena);
+    if (!express_hand_on(&block)) {
+        prefetch_stored(&group->store, index + 1);
+    }
     block.may_interpret = may_interpret;
     for (Phase phase = 0; phase < PHASE_END && block.live; phase++) {
         if (phases_has(group, phase)) {
@@ -117,6 +149,7 @@ static bool run_kept(Block *block, Phase phase, Worker *worker, bool may_interpr
 
 static bool run_staged(const Pass *pass, size_t index, Worker *worker, bool may_interpret)
 {
+    prefetch_kept(pass->group, index);
     return run_kept(&pass->group->staged.items[index].block, pass->phase, worker, may_interpret);
 }
 
@@ -133,6 +166,7 @@ static bool finish_staged(const Pass *pass, size_t index, Worker *worker, bool m
     const Group *group = pass->group;
     StagedBlock *staged = &group->staged.items[index];
     Block *block = &staged->block;
+    prefetch_kept(group, index);
     /* The worker's memory is in the cache, and the block's own is not. */
     ArenaMark mark = arena_mark(&worker->arena);
     block->arena = has_rules_after_motion(group) ? &staged->arena : &worker->arena;

@@ -14,12 +14,6 @@ typedef struct {
     void *context;
 } Visit;
 
-static Vec3 lane_vector(const Block *block, const Lanes values[3], size_t lane)
-{
-    return vec3(lane_value(values[0], lane), lane_value(values[1], lane),
-                block->dimensions == 3 ? lane_value(values[2], lane) : 0);
-}
-
 static void report(const Visit *visit, size_t lane, Vector vector)
 {
     vector.slot = block_slot(&visit->block, lane);
@@ -60,7 +54,8 @@ static void visit_magnetic(Visit *visit, const Lanes applied[3])
     Lanes rest[3];
     forces_accelerate(block, rest);
     FOR_EACH_LANE (lane, block->live) {
-        Vec3 turn = vec3_sub(lane_vector(block, applied, lane), lane_vector(block, rest, lane));
+        Vec3 turn = vec3_sub(lanes_vector(applied, lane, block->dimensions),
+                             lanes_vector(rest, lane, block->dimensions));
         report(visit, lane,
                (Vector){ .kind = VECTOR_APPLIED,
                          .number = others > 0 ? others + 1 : 0,
@@ -80,7 +75,8 @@ static void visit_applied(Visit *visit)
             report(visit, lane,
                    (Vector){ .kind = VECTOR_APPLIED,
                              .number = group->forces.count + group->magnets.count > 1 ? i + 1 : 0,
-                             .value = vec3_scale(lane_vector(block, call.results, lane), factor) });
+                             .value = vec3_scale(
+                                 lanes_vector(call.results, lane, block->dimensions), factor) });
         }
     }
 }
@@ -96,8 +92,8 @@ static void visit_forces(Visit *visit, unsigned wanted)
     }
     if (wanted & ARROWS_FORCES) {
         FOR_EACH_LANE (lane, block->live) {
-            Vec3 support =
-                vec3_sub(lane_vector(block, net, lane), lane_vector(block, unsupported, lane));
+            Vec3 support = vec3_sub(lanes_vector(net, lane, block->dimensions),
+                                    lanes_vector(unsupported, lane, block->dimensions));
             Vec3 friction = vec3_extent(support) > 0 ? friction_of(visit, lane, support) : support;
             report_acceleration(visit, lane, VECTOR_WEIGHT, block->group->gravity);
             report_acceleration(visit, lane, VECTOR_NORMAL, vec3_sub(support, friction));
@@ -110,7 +106,8 @@ static void visit_forces(Visit *visit, unsigned wanted)
     }
     FOR_EACH_LANE (lane, wanted & ARROWS_NET ? block->live : 0) {
         if (block_value(block, FIELD_PINNED, lane) == 0) {
-            report_acceleration(visit, lane, VECTOR_NET, lane_vector(block, net, lane));
+            report_acceleration(visit, lane, VECTOR_NET,
+                                lanes_vector(net, lane, block->dimensions));
         }
     }
 }

@@ -1,7 +1,7 @@
 -- The cost of each way in which particles act on each other, at one density for any n. Run it
 -- headless with --steps and --stats, and divide step_seconds by steps.
 local mote = require "mote"
-local P = mote.params { n = 100000, kind = 1, dimensions = 2 }
+local P = mote.params { n = 100000, kind = 1, dimensions = 2, mixed = 0 }
 local is_3d = P.dimensions == 3
 mote.scene { space = is_3d and "3d" or "2d", dt = 0.005 }
 
@@ -42,6 +42,8 @@ local last
 g:spawn(P.n, {
   speed = 1.4,
   init = function(p, i)
+    -- When mixed, as in a gas that has run for long, neighbours are far apart in birth order.
+    if P.mixed == 1 then i = i * 7919 % P.n end
     p.x, p.y = (i % side + 0.5) * GAP, (i // side % side + 0.5) * GAP
     p.z = is_3d and (i // side // side % side + 0.5) * GAP or 0
     if has_links and last then g:connect(last, p) end

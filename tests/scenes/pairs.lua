@@ -142,6 +142,17 @@ test.case("events see the collision, and a pinned ball is a wall", function()
   test.equal("the post", post.x, 0)
 end)
 
+test.case("a crossing is located on the way to a collision in the same step", function()
+  local dt, start = mote.world.dt, mote.time
+  local crossing = mote.event { when = "x > 0.2 and x < 2" }
+  local g = mote.group { radius = 1, collide = { bounce = 0 }, events = { crossing } }
+  local ball = g:add { position = { 0, 0 }, velocity = { 1 / dt, 0 } }
+  g:add { position = { 2.5, 0 }, pinned = true }
+  mote.step()
+  test.near("it was stopped", ball.x, 0.5, 1e-9)
+  test.near("the instant", crossing.last.t - start, 0.2 * dt, 1e-9)
+end)
+
 test.case("a heap settles on a thin floor, and none is pushed through", function()
   local cup =
     mote.deflector.polyline { points = { { 0, -900 }, { 0, 100 }, { 80, 100 }, { 80, -900 } }, bounce = 0.2 }

@@ -7,11 +7,6 @@
 
 #include <string.h>
 
-static Vec3 lane_vector(const Lanes lanes[3], size_t lane)
-{
-    return vec3(lane_value(lanes[0], lane), lane_value(lanes[1], lane), lane_value(lanes[2], lane));
-}
-
 static ContactInput describe(Block *block, const Lanes acceleration[3],
                              Lanes (*state)(Block *, Field))
 {
@@ -69,9 +64,9 @@ static bool ready_flight(Flight *flight, Block *block, const ContactInput *input
 static void board(Flight *flight, const ContactInput *input, size_t lane)
 {
     flight->lane = lane;
-    flight->position = lane_vector(input->position, lane);
-    flight->velocity = lane_vector(input->velocity, lane);
-    flight->acceleration = lane_vector(input->acceleration, lane);
+    flight->position = lanes_vector(input->position, lane, input->dimensions);
+    flight->velocity = lanes_vector(input->velocity, lane, input->dimensions);
+    flight->acceleration = lanes_vector(input->acceleration, lane, input->dimensions);
     flight->radius = lane_value(input->radius, lane);
     flight->mass = lane_value(input->mass, lane);
     flight->elapsed = input->whole_dt - lane_value(input->dt, lane);
@@ -164,7 +159,7 @@ static const Surface *first_seam(const ContactInput *input, Vec3 start, Vec3 end
 static void wrap_lane(Block *block, const ContactInput *input, size_t lane)
 {
     double *const *position = block->progress.position;
-    Vec3 start = lane_vector(input->position, lane);
+    Vec3 start = lanes_vector(input->position, lane, input->dimensions);
     Vec3 end =
         vec3(position[0][lane], position[1][lane], block->dimensions == 3 ? position[2][lane] : 0);
     double share = 0;

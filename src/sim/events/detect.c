@@ -43,17 +43,11 @@ static void write_marks(Block *block, const Watch *watch, LaneMask before, LaneM
     }
 }
 
-static Vec3 lane_vector(const Block *block, Field first, size_t lane)
-{
-    return vec3(block_value(block, first, lane), block_value(block, first + 1, lane),
-                block_value(block, first + 2, lane));
-}
-
 static Hit hit_now(const Block *block, size_t lane)
 {
     return (Hit){ .time = lane_value(block->time, lane),
-                  .position = lane_vector(block, FIELD_X, lane),
-                  .velocity = lane_vector(block, FIELD_VX, lane) };
+                  .position = block_vector(block, FIELD_X, lane),
+                  .velocity = block_vector(block, FIELD_VX, lane) };
 }
 
 static Hit hit_on(const Group *group, const Piece *piece, double share)

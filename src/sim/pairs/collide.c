@@ -1,6 +1,7 @@
 #include "sim/pairs/collide.h"
 
 #include "base/random.h"
+#include "sim/events/trace.h"
 #include "sim/pairs/overlaps.h"
 #include "sim/pairs/period.h"
 #include "sim/world.h"
@@ -9,7 +10,8 @@ enum { MOST_PASSES = 10, BOUNCING_PASSES = 4, WALL_PASSES = 2 };
 
 /* Overlaps below this share of the radii are rounding error. */
 #define TOUCHING 1e-9
-/* In a heap, pushing balls apart opens small gaps, across which weight must still be borne. */
+/* In a heap, pushing balls apart opens small gaps, across which weight must still be borne. This
+ * is a share of the squared distance, and must stay within OVERLAP_TOUCHING. */
 #define HEAP_MARGIN 0.02
 /* How much less a borne ball yields than the one that lies squarely on it; see tilt_of. */
 #define TILT 0.7
@@ -26,13 +28,13 @@ typedef struct {
 
 typedef struct {
     Group *group;
-    const Bodies *bodies;
-    const double *radii;
+    Lanes radii; /* by slot */
     Period period;
     double bounce, dt;
     bool has_inertia;
     Vec3 up;          /* against gravity; zero if no heap can form */
     bool is_settling; /* what still overlaps after the first passes is a heap */
+    /* Most particles touch nothing, so one becomes a ball only when that may have changed. */
     uint32_t *places; /* by slot: its ball, plus one */
     Ball *balls;
     size_t count;
@@ -42,24 +44,30 @@ typedef struct {
     double speed, distance, tilt;
 } Parting;
 
-static uint32_t enrol(Heap *heap, uint32_t slot)
+static Ball *ball_of(Heap *heap, uint32_t slot)
 {
     if (!heap->places[slot]) {
-        const Bodies *bodies = heap->bodies;
-        Vec3 position = bodies_vector(bodies, FIELD_X, slot);
-        bool is_pinned = bodies_get(bodies, FIELD_PINNED, slot) > 0;
+        const Block *block = group_pending_block(heap->group, slot);
+        size_t lane = slot % BLOCK_LANES;
+        Vec3 position = block_vector(block, FIELD_X, lane);
+        bool is_pinned = block_value(block, FIELD_PINNED, lane) > 0;
         heap->balls[heap->count++] =
             (Ball){ .position = position,
-                    .velocity = bodies_vector(bodies, FIELD_VX, slot),
+                    .velocity = block_vector(block, FIELD_VX, lane),
                     .origin = position,
                     .clearance = -1,
-                    .radius = heap->radii[slot],
-                    .mobility = is_pinned ? 0 : 1 / bodies_get(bodies, FIELD_MASS, slot),
+                    .radius = lane_value(heap->radii, slot),
+                    .mobility = is_pinned ? 0 : 1 / block_value(block, FIELD_MASS, lane),
                     .slot = slot,
                     .is_borne = is_pinned && vec3_extent(heap->up) > 0 };
         heap->places[slot] = (uint32_t)heap->count;
     }
-    return heap->places[slot] - 1;
+    return &heap->balls[heap->places[slot] - 1];
+}
+
+static bool has_moved(const Heap *heap, uint32_t slot)
+{
+    return heap->places[slot] && heap->balls[heap->places[slot] - 1].is_moved;
 }
 
 /* Parts the two by a speed and a distance along the normal. Each moves by its mobility, and with
@@ -199,6 +207,14 @@ static void stop_sinking(const Heap *heap, Ball *ball)
     }
 }
 
+/* What the motion wrote is changed in place, unless events still have to trace the way there. */
+static double *moved_values(Block *block, Field field, double *written)
+{
+    Lanes values = block_field(block, field);
+    bool is_spare = values.step && values.at == written && !trace_is_wanted(block);
+    return is_spare ? written : block_writable(block, field);
+}
+
 static void write_back(const Heap *heap, const Ball *ball)
 {
     const SurfaceList *surfaces = &heap->group->surfaces;
@@ -214,35 +230,35 @@ static void write_back(const Heap *heap, const Ball *ball)
     }
     Block *block = group_pending_block(heap->group, ball->slot);
     for (int axis = 0; axis < block->dimensions; axis++) {
-        block_writable(block, position_field(axis))[ball->slot % BLOCK_LANES] = position.axis[axis];
-        block_writable(block, velocity_field(axis))[ball->slot % BLOCK_LANES] =
+        size_t lane = ball->slot % BLOCK_LANES;
+        moved_values(block, position_field(axis), block->progress.position[axis])[lane] =
+            position.axis[axis];
+        moved_values(block, velocity_field(axis), block->progress.velocity[axis])[lane] =
             ball->velocity.axis[axis];
     }
 }
 
-static bool resolve_all(Heap *heap, Overlaps *overlaps)
+static bool resolve_all(Heap *heap, const Overlaps *overlaps)
 {
     Arena *arena = &heap->group->world->step_memory;
-    size_t slots = heap->bodies->slots;
+    size_t slots = heap->group->step.slots;
     heap->places = scratch_take(arena, slots, sizeof *heap->places);
     heap->balls = scratch_take(arena, size_min(slots, 2 * overlaps->count), sizeof *heap->balls);
     if (!heap->places || !heap->balls) {
         return false;
     }
     memset(heap->places, 0, slots * sizeof *heap->places);
-    Overlap *pairs = overlaps->items;
-    for (size_t i = 0; i < overlaps->count; i++) {
-        pairs[i].a = enrol(heap, pairs[i].a);
-        pairs[i].b = enrol(heap, pairs[i].b);
-    }
     bool is_astir = true;
     for (int pass = 0; is_astir && pass < MOST_PASSES; pass++) {
         is_astir = false;
         heap->is_settling = pass >= BOUNCING_PASSES;
         for (size_t i = 0; i < overlaps->count; i++) {
             /* Back and forth, so that no direction is favoured. */
-            Overlap pair = pairs[pass % 2 ? overlaps->count - 1 - i : i];
-            is_astir |= resolve(heap, &heap->balls[pair.a], &heap->balls[pair.b]);
+            Overlap pair = overlaps->items[pass % 2 ? overlaps->count - 1 - i : i];
+            if (pair.touches || has_moved(heap, pair.a) || has_moved(heap, pair.b)) {
+                Ball *a = ball_of(heap, pair.a);
+                is_astir |= resolve(heap, a, ball_of(heap, pair.b));
+            }
         }
         for (size_t i = 0; heap->group->surfaces.count > 0 && i < heap->count; i++) {
             if (heap->balls[i].is_moved && heap->balls[i].mobility > 0) {
@@ -259,29 +275,34 @@ static bool resolve_all(Heap *heap, Overlaps *overlaps)
     return true;
 }
 
-static void measure(Group *group, double *radii)
+/* Their radii of contact, by slot. `at` is NULL when out of memory. */
+static Lanes measure(Group *group)
 {
-    for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
+    const Store *store = &group->store;
+    bool are_alike = !store_lanes(store, FIELD_RADIUS, 0).step &&
+                     !store_lanes(store, FIELD_SCALE, 0).step &&
+                     curve_is_flat(&group->over_life[CURVE_SCALE]);
+    size_t count = are_alike ? 1 : group->step.slots;
+    double *radii = scratch_take(&group->world->step_memory, count, sizeof *radii);
+    for (size_t first = 0; radii && first < count; first += BLOCK_LANES) {
         Block *block = group_pending_block(group, first);
         block->worker = &group->world->workers[0];
-        Lanes size = block->live ? block_field(block, FIELD_SIZE) : lanes_zero();
-        for (size_t lane = 0; lane < block->count; lane++) {
+        Lanes size = block->live || are_alike ? block_field(block, FIELD_SIZE) : lanes_zero();
+        for (size_t lane = 0; lane < size_min(block->count, count); lane++) {
             radii[first + lane] = lane_value(size, lane) * group->contact_scale;
         }
     }
+    return (Lanes){ radii, are_alike ? 0 : LANE_GROUP };
 }
 
 bool collide(Group *group, Bodies *bodies, double bounce)
 {
     World *world = group->world;
-    Capture capture = { VELOCITY_FIELDS | field_bit(FIELD_MASS) | field_bit(FIELD_PINNED), false };
-    double *radii = scratch_take(&world->step_memory, group->step.slots, sizeof *radii);
-    if (!radii || !bodies_capture(bodies, group, capture, &(bool){ false })) {
+    Lanes radii = measure(group);
+    if (!radii.at || !bodies_capture(bodies, group, (Capture){ 0 }, &(bool){ false })) {
         return false;
     }
-    measure(group, radii);
     Heap heap = { .group = group,
-                  .bodies = bodies,
                   .radii = radii,
                   .period = period_of(group),
                   .bounce = bounce,

@@ -16,7 +16,7 @@ typedef struct {
 } TaskList;
 
 typedef struct {
-    const double *radii;
+    Lanes radii;
     TaskList *tasks;
 } Search;
 
@@ -26,21 +26,26 @@ static void visit(PairBatch *batch)
     const Search *search = sweep->context;
     TaskList *task = &search->tasks[batch->task];
     for (size_t pair = 0; pair < batch->count; pair++) {
-        Overlap overlap = { (uint32_t)grid_slot(&sweep->targets, pair_a(batch, pair)),
-                            (uint32_t)grid_slot(&sweep->grid.entries, pair_b(batch, pair)) };
-        if (batch->distance[pair] <
-            NEARLY * (search->radii[overlap.a] + search->radii[overlap.b])) {
-            bool goes_on =
-                task->list.count > 0 && task->list.items[task->list.count - 1].a == overlap.a;
-            task->streak = goes_on ? task->streak + 1 : 1;
-            task->lacks_memory |=
-                task->streak <= MOST_FOR_ONE_BALL && !ARRAY_PUSH(&task->list, overlap);
+        size_t a = grid_slot(&sweep->targets, pair_a(batch, pair));
+        size_t b = grid_slot(&sweep->grid.entries, pair_b(batch, pair));
+        double reach = lane_value(search->radii, a) + lane_value(search->radii, b);
+        if (!(batch->distance[pair] < NEARLY * reach)) {
+            continue;
         }
+        bool goes_on = task->list.count > 0 && task->list.items[task->list.count - 1].a == a;
+        task->streak = goes_on ? task->streak + 1 : 1;
+        if (task->streak > MOST_FOR_ONE_BALL) {
+            batch->sated = pair_a(batch, pair);
+            continue;
+        }
+        bool touches = batch->distance[pair] <= OVERLAP_TOUCHING * reach;
+        task->lacks_memory |=
+            !ARRAY_PUSH(&task->list, (Overlap){ (uint32_t)a, (uint32_t)b, touches });
     }
 }
 
-static bool search_between(const Bodies *own, const Bodies *other, double reach,
-                           const double *radii, Overlaps *found)
+static bool search_between(const Bodies *own, const Bodies *other, double reach, Lanes radii,
+                           Overlaps *found)
 {
     if (own->living == 0 || other->living == 0 || reach == 0) {
         return true;
@@ -65,7 +70,7 @@ static bool search_between(const Bodies *own, const Bodies *other, double reach,
 }
 
 /* A view of those whose radius is above the first limit and within the second, and the greatest. */
-static bool pick(Bodies *part, const Bodies *all, const double *radii, const double limits[2],
+static bool pick(Bodies *part, const Bodies *all, Lanes radii, const double limits[2],
                  double *greatest)
 {
     size_t blocks = divide_up(all->slots, BLOCK_LANES);
@@ -78,23 +83,27 @@ static bool pick(Bodies *part, const Bodies *all, const double *radii, const dou
     memset(part->live.items, 0, blocks * sizeof(LaneMask));
     *greatest = 0;
     for (size_t slot = bodies_next(all, 0); slot < all->slots; slot = bodies_next(all, slot + 1)) {
-        if (radii[slot] > limits[0] && radii[slot] <= limits[1]) {
+        double radius = lane_value(radii, slot);
+        if (radius > limits[0] && radius <= limits[1]) {
             part->live.items[slot / BLOCK_LANES] |= lane_bit(slot % BLOCK_LANES);
             part->living++;
-            *greatest = fmax(*greatest, radii[slot]);
+            *greatest = fmax(*greatest, radius);
         }
     }
     return true;
 }
 
 /* The large get a grid of their own, or one boulder would widen the cells of all the sand. */
-bool overlaps_find(const Bodies *bodies, const double *radii, Overlaps *found)
+bool overlaps_find(const Bodies *bodies, Lanes radii, Overlaps *found)
 {
+    if (!radii.step) {
+        return search_between(bodies, bodies, 2 * radii.at[0], radii, found);
+    }
     double total = 0, greatest = 0, greatest_small;
     for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
          slot = bodies_next(bodies, slot + 1)) {
-        total += radii[slot];
-        greatest = radii[slot] > greatest ? radii[slot] : greatest;
+        total += radii.at[slot];
+        greatest = radii.at[slot] > greatest ? radii.at[slot] : greatest;
     }
     double divide = 2 * total / (double)size_max(bodies->living, 1);
     if (greatest <= divide) {

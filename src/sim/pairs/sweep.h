@@ -16,6 +16,8 @@ typedef struct {
     double apart[3][PAIR_BATCH_ROOM];                   /* from a to b */
     double distance[PAIR_BATCH_ROOM];
     size_t count; /* at most BLOCK_LANES */
+    /* The visitor may name a target of which it wants no more pairs. Some may still come. */
+    size_t sated;
     Sweep *sweep;
     size_t task;
     Worker *worker;
