@@ -1,8 +1,11 @@
-/* Walks the tree for each batch of targets. */
+/* Walks the tree for each batch of targets.
+ *
+ * The batches of a district, which is a node of a few hundred targets, share the top of their
+ * walks. So the number of nodes that each one tests hardly grows with the tree. */
 #include "sim/pairs/tree_nodes.h"
 #include "sim/world.h"
 
-enum { LIST_LENGTH = 256, TASK_POINTS = 256 };
+enum { LIST_LENGTH = 256, TASK_POINTS = 256, DISTRICT_POINTS = 400, MOST_UNDECIDED = 256 };
 
 typedef struct {
     const TreeSum *sum;
@@ -11,8 +14,17 @@ typedef struct {
     TreeLoop *add;
 } Job;
 
+/* Together, its two lists cover each source once. */
+typedef struct {
+    const TreeNode *node;
+    TreeSource far[LIST_LENGTH + 1]; /* from every batch */
+    uint32_t undecided[MOST_UNDECIDED];
+    size_t far_count, undecided_count;
+} District;
+
 typedef struct {
     const Job *job;
+    District district;
     TreeBatch batch;
     TreeSource list[LIST_LENGTH + TREE_LEAF_POINTS];
 } Walk;
@@ -29,31 +41,76 @@ static double gap_along(const TreeNode *box, Vec3 point, int axis)
     return at - (nearest < high ? nearest : high);
 }
 
+static bool holds(const Job *job, const TreeNode *node, const TreeNode *target)
+{
+    return (job->targets == job->sources) & (target->first - node->first < node->count);
+}
+
 /* Points that coincide count as one, exactly, however near they are. */
-static bool is_far(const Job *job, const TreeNode *node, const TreeNode *target)
+static inline bool is_far(const Job *job, const TreeNode *node, const TreeNode *target)
 {
     Vec3 centre = node->weight.position;
     Vec3 gap = vec3(gap_along(target, centre, 0), gap_along(target, centre, 1),
                     gap_along(target, centre, 2));
-    bool holds_target =
-        (job->targets == job->sources) & (target->first - node->first < node->count);
     return (node->size_squared == 0) |
-           ((node->size_squared < job->theta_squared * vec3_dot(gap, gap)) & !holds_target);
+           ((node->size_squared < job->theta_squared * vec3_dot(gap, gap)) &
+            !holds(job, node, target));
+}
+
+static bool is_near_all(const Job *job, const TreeNode *node, const TreeNode *district)
+{
+    Vec3 below = vec3_sub(node->weight.position, district->min);
+    Vec3 above = vec3_sub(district->max, node->weight.position);
+    Vec3 reach = vec3(fmax(below.x, above.x), fmax(below.y, above.y), fmax(below.z, above.z));
+    return node->size_squared >= job->theta_squared * vec3_dot(reach, reach) ||
+           (holds(job, node, district) && node->count >= district->count);
+}
+
+/* Writes two sources, and gives how many of them count. */
+static size_t list_node(TreeSource *list, const TreeNode *node)
+{
+    list[0] = node->weight;
+    list[1] = node->excitement;
+    return 1 + (node->excitement.excitement > 0);
+}
+
+static void survey(District *district, const Job *job, const TreeNode *target)
+{
+    uint32_t stack[TREE_MAX_DEPTH + 2] = { 0 };
+    size_t height = 1, far = 0, undecided = 0;
+    while (height > 0) {
+        uint32_t index = stack[--height];
+        const TreeNode *node = &job->sources->nodes[index];
+        bool is_distant = is_far(job, node, target);
+        if (is_distant && far < LIST_LENGTH) {
+            far += list_node(district->far + far, node);
+        } else if (!is_distant && node->children && undecided + height + 2 <= MOST_UNDECIDED &&
+                   is_near_all(job, node, target)) {
+            stack[height++] = node->children + 1;
+            stack[height++] = node->children;
+        } else {
+            district->undecided[undecided++] = index;
+        }
+    }
+    district->node = target;
+    district->far_count = far;
+    district->undecided_count = undecided;
 }
 
 static void walk_sources(Walk *walk, const TreeNode *target)
 {
     const Tree *tree = walk->job->sources;
-    uint32_t stack[TREE_MAX_DEPTH + 2];
-    size_t height = 1, listed = 0;
-    stack[0] = 0;
+    const District *district = &walk->district;
+    uint32_t stack[MOST_UNDECIDED + TREE_MAX_DEPTH + 2];
+    size_t height = district->undecided_count, listed = 0;
+    memcpy(stack, district->undecided, height * sizeof *stack);
+    add_sources(walk, district->far, district->far_count);
     while (height > 0) {
         const TreeNode *node = &tree->nodes[stack[--height]];
         if (is_far(walk->job, node, target)) {
-            walk->list[listed++] = node->weight;
-            walk->list[listed] = node->excitement;
-            listed += node->excitement.excitement > 0;
+            listed += list_node(walk->list + listed, node);
         } else if (node->children) {
+            memory_prefetch(&tree->nodes[node->children + 1], sizeof *node);
             stack[height++] = node->children + 1;
             stack[height++] = node->children;
         } else if (node->count <= TREE_LEAF_POINTS) {
@@ -73,13 +130,20 @@ static void walk_sources(Walk *walk, const TreeNode *target)
     }
 }
 
+/* The highest node from this one down that holds the point and no more than `most`, or its leaf. */
+static const TreeNode *descend(const Tree *tree, const TreeNode *node, size_t point, size_t most)
+{
+    while (node->children && node->count > most) {
+        const TreeNode *second = &tree->nodes[node->children + 1];
+        node = point >= second->first ? second : second - 1;
+    }
+    return node;
+}
+
 /* Splitting never parts two points at one position, so their leaf is the only place to look. */
 static bool is_stacked(const Tree *tree, const TreeNode *node, size_t index)
 {
-    while (node->children) {
-        const TreeNode *second = &tree->nodes[node->children + 1];
-        node = index >= second->first ? second : second - 1;
-    }
+    node = descend(tree, node, index, 0);
     for (size_t i = node->first; i < node->first + node->count; i++) {
         Vec3 apart = vec3_sub(tree->points[i].position, tree->points[index].position);
         if (i != index && vec3_extent(apart) == 0) {
@@ -134,25 +198,32 @@ static void sum_batch(Walk *walk, const TreeNode *node, size_t first, size_t cou
     }
 }
 
-/* A task sums the batches that begin among its points. */
+/* A task sums the districts that begin among its points. Of a leaf that is too large to be one,
+ * it sums the batches that do. */
 static void run_task(void *context, size_t task, int worker)
 {
     (void)worker;
     Walk walk;
     walk.job = context;
-    const TreeNode *nodes = walk.job->targets->nodes;
-    size_t begin = task * TASK_POINTS, end = size_min(begin + TASK_POINTS, nodes->count);
-    for (size_t next = begin; next < end;) {
-        const TreeNode *node = nodes;
-        while (node->children && node->count > TREE_BATCH_POINTS) {
-            const TreeNode *second = &nodes[node->children + 1];
-            node = next >= second->first ? second : second - 1;
-        }
+    walk.district.node = NULL;
+    const Tree *tree = walk.job->targets;
+    size_t begin = task * TASK_POINTS, end = begin + TASK_POINTS;
+    for (size_t next = begin; next < tree->nodes->count;) {
+        const TreeNode *district = descend(tree, tree->nodes, next, DISTRICT_POINTS);
+        const TreeNode *node = descend(tree, district, next, TREE_BATCH_POINTS);
         size_t first = next - (next - node->first) % TREE_BATCH_POINTS;
+        size_t owned_at = district->children ? district->first : first;
         next = size_min(first + TREE_BATCH_POINTS, node->first + node->count);
-        if (first >= begin) {
-            sum_batch(&walk, node, first, next - first);
+        if (owned_at >= end) {
+            return;
         }
+        if (owned_at < begin) {
+            continue;
+        }
+        if (walk.district.node != district) {
+            survey(&walk.district, walk.job, district);
+        }
+        sum_batch(&walk, node, first, next - first);
     }
 }
 

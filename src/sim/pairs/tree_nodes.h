@@ -7,7 +7,7 @@
 
 enum {
     TREE_LEAF_POINTS = 8,
-    TREE_BATCH_POINTS = 48,
+    TREE_BATCH_POINTS = 64,
     /* Below this depth nodes are halved by count, which at most 32 more levels exhaust. */
     TREE_SPATIAL_DEPTH = 96,
     TREE_MAX_DEPTH = TREE_SPATIAL_DEPTH + 34,

@@ -87,6 +87,21 @@ return function(dimensions)
     test.near("theta 0", force_error(g, g, newton), 0, 1e-13)
   end)
 
+  test.case(
+    "the tree gives every target every source, at a small theta and with a crowd at one point",
+    function()
+      local gravity = mote.force.mutual_gravity { softening = 0.5, theta = 0 }
+      local g = group { forces = { gravity }, fields = { exact = 0 } }
+      fill(g, 5000, 10)
+      g:spawn(700, { position = all(3) })
+      g:set { exact = "ax" }
+      for theta, bound in pairs { [0.02] = 1e-5, [0.1] = 1e-3, [0.5] = 3e-2 } do
+        gravity.theta = theta
+        test.near("theta " .. theta, g:max "abs(ax - exact)" / g:mean "abs(exact)", 0, bound)
+      end
+    end
+  )
+
   test.case("gravity from another group", function()
     local stars = group {}
     local dust = group { forces = { mote.force.mutual_gravity { G = 2, softening = 0.1, with = stars } } }
