@@ -55,6 +55,9 @@ host.unproject = nil
 host.pick = nil
 ---@type fun(group: integer, id: integer)
 host.follow = nil
+---Keeps a particle of the present scene still through each step. With none, it lets go.
+---@type fun(group?: integer, id?: integer)
+host.hold = nil
 
 -- The scene and the program
 

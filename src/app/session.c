@@ -144,6 +144,30 @@ void session_close(Session *session)
     memory_free(inside);
 }
 
+/* True if that has changed the particle. */
+static bool pin_held(Scene *scene, Grip grip, bool pins)
+{
+    const World *world = scene_world(scene);
+    Store *store = grip.id != 0 && grip.group < world->groups.count
+                       ? &world->groups.items[grip.group]->store
+                       : NULL;
+    size_t slot = store ? store_find(store, grip.id, 0) : NO_SLOT;
+    return slot != NO_SLOT && store_get(store, FIELD_PINNED, slot) != pins &&
+           store_set(store, FIELD_PINNED, slot, pins);
+}
+
+/* A held particle is pinned only within a step, so that no checkpoint or file keeps the pin. */
+static bool step_holding(Scene *scene, Error *error)
+{
+    Grip grip = scene_controls(scene)->grip;
+    bool has_pinned = pin_held(scene, grip, true);
+    bool stepped = scene_step(scene, error);
+    if (has_pinned) {
+        pin_held(scene, grip, false);
+    }
+    return stepped;
+}
+
 bool session_take_step(Session *session, Error *error)
 {
     SessionInside *inside = session->inside;
@@ -153,7 +177,7 @@ bool session_take_step(Session *session, Error *error)
     }
     double start = clock_seconds();
     inside->is_stepping = true;
-    bool stepped = scene_step(session->scene, error);
+    bool stepped = step_holding(session->scene, error);
     inside->is_stepping = false;
     session->stats.steps++;
     session->stats.step_seconds += clock_seconds() - start;

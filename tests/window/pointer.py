@@ -51,6 +51,25 @@ class Particles(WindowCase):
         self.xdotool("mousemove", 260, 200, "mousemove", 300, 200, "mouseup", 1)
         self.holds("ball.vx > 0 and ball.x > 300")
 
+    def test_holding_leaves_no_pin_in_an_export_or_in_the_past(self):
+        self.open(SCENE.replace("dt = 0.25", "dt = 0.25, gravity = { 0, 100 }"))
+        self.xdotool("mousemove", 200, 200, "mousedown", 1, "mousemove", 220, 200)
+        self.holds("ball.x == 220")
+        self.ask("mote.step(8), mote.export 'held.lua'")
+        self.assertNotIn("pinned", (self.folder / "held.lua").read_text())
+        self.send(1, "mouseup", 1)
+        self.ask("mote.step(4), mote.seek(1)")
+        self.assertEqual(self.ask("mote.time, ball.y, ball.pinned"), "1.0\t200.0\tfalse")
+        self.ask("mote.step(4), mote.seek(1.5)")
+        self.assertEqual(self.ask("mote.time, ball.y"), "1.5\t212.5")
+
+    def test_a_restart_ends_the_hold(self):
+        self.open(SCENE)
+        self.xdotool("mousemove", 200, 200, "mousedown", 1, "mousemove", 220, 200)
+        self.key("r")
+        self.send(1, "mousemove", 300, 200, "mouseup", 1)
+        self.assertEqual(self.ask("mote.step(), ball.x, ball.y"), "1\t200.0\t210.0")
+
     def test_the_camera_follows_until_it_is_panned(self):
         self.open(SCENE)
         self.click((200, 200))

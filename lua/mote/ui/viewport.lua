@@ -15,13 +15,14 @@ local THROW_SPAN = 0.1
 ---From a press to its release.
 ---@class Gesture
 ---@field button integer
+---@field generation integer of the scene that it began in
 ---@field x number where the pointer was when it last had an effect
 ---@field y number
 ---@field has_moved? boolean
 ---@field camera? fun(dx: number, dy: number)
 ---@field pick? Pick
 ---@field offset? number[] from the pointer to the particle
----@field grip? Grip
+---@field velocity? number[] that the particle had, once it is carried
 ---@field path { time: number, point: number[] }[]
 ---@field is_spent? boolean a tool has used the press
 
@@ -44,7 +45,7 @@ end
 ---@param input Input
 local function press(input)
   local point = host.unproject(gui.x, gui.y)
-  gesture = { button = input.button, x = gui.x, y = gui.y, path = {} }
+  gesture = { button = input.button, generation = scene.status.generation, x = gui.x, y = gui.y, path = {} }
   gui.active, gui.focus = input.button == 1 and "viewport" or nil, nil
   if input.button ~= 1 or input.shift then
     gesture.camera = host.pan
@@ -66,10 +67,14 @@ end
 ---@param held Gesture
 ---@param time number
 local function carry(held, time)
-  if not held.grip then
+  if not held.velocity then
     if scene.outline.has_graph then host.act "mark undo" end
-    held.grip = scene.tell("pointer", "grab", held.pick)
-    if not held.grip then held.pick = nil end
+    held.velocity = scene.tell("pointer", "grab", held.pick)
+    if held.velocity then
+      host.hold(held.pick.group, held.pick.id)
+    else
+      held.pick = nil
+    end
   end
   if not held.pick then return end
   local point = difference(host.unproject(gui.x, gui.y, held.pick.depth), held.offset, 1)
@@ -100,9 +105,10 @@ local function throw(held, time)
   if not status.paused and status.speed > 0 then
     local is_resting = time - last.time > 2 * THROW_SPAN
     local seconds = math.max(time - first.time, THROW_SPAN / 10) * status.speed
-    held.grip.velocity = difference(last.point, first.point, is_resting and 0 or 1 / seconds)
+    held.velocity = difference(last.point, first.point, is_resting and 0 or 1 / seconds)
   end
-  scene.tell("pointer", "release", held.pick, held.grip)
+  host.hold()
+  scene.tell("pointer", "release", held.pick, held.velocity)
   host.act "note edit"
 end
 
@@ -110,7 +116,7 @@ end
 ---@param time number
 local function release(held, time)
   gesture = nil
-  if held.grip then
+  if held.velocity then
     throw(held, time)
   elseif held.button == 1 and not held.has_moved and not held.is_spent then
     scene.tell("pointer", "select", held.pick)
@@ -121,6 +127,10 @@ end
 ---For the end of a pass, when the panels have had their turn.
 function viewport.update()
   local input, selected = gui.input, scene.outline.selected
+  -- A hold ends with its scene, and in the next one the same numbers may mean another particle.
+  if gesture and gesture.pick and gesture.generation ~= scene.status.generation then
+    gesture.pick, gesture.velocity, gesture.is_spent = nil, nil, true
+  end
   local is_free = not gui.top and not gui.active
   if input.kind == "press" and is_free and not gesture then
     press(input)
@@ -132,7 +142,7 @@ function viewport.update()
   elseif input.kind == "wheel" and not gui.top then
     host.zoom(gui.x, gui.y, ZOOM_PER_NOTCH ^ input.notches)
   end
-  local is_carrying = gesture and gesture.grip
+  local is_carrying = gesture and gesture.velocity
   if is_carrying then gui.cursor = "hand" end
   viewport.is_following = viewport.is_following and selected ~= nil
   if selected and viewport.is_following and not is_carrying then host.follow(selected.group, selected.id) end

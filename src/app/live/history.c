@@ -86,11 +86,11 @@ void history_add(RunHistory *history, Checkpoint checkpoint)
     }
 }
 
-const State *history_find(const RunHistory *history, double time)
+const Checkpoint *history_find(const RunHistory *history, double time)
 {
     for (size_t i = history->checkpoints.count; i-- > 0;) {
         if (state_time(&history->checkpoints.items[i].state) <= time) {
-            return &history->checkpoints.items[i].state;
+            return &history->checkpoints.items[i];
         }
     }
     return NULL;

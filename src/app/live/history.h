@@ -7,6 +7,7 @@ typedef struct {
     State state;
     size_t bytes;      /* history_add sets it */
     bool follows_edit; /* a replay from an earlier one would not get here */
+    Grip grip;         /* through the steps that follow */
 } Checkpoint;
 
 typedef struct {
@@ -23,7 +24,7 @@ bool history_is_due(const RunHistory *history, const World *world);
 /* Takes the state over. It replaces one of the same step. */
 void history_add(RunHistory *history, Checkpoint checkpoint);
 /* The latest at or before this time, or NULL. */
-const State *history_find(const RunHistory *history, double time);
+const Checkpoint *history_find(const RunHistory *history, double time);
 
 void history_add_mark(RunHistory *history, double time, const char *name);
 void history_forget_after(RunHistory *history, double time);

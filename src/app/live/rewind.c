@@ -97,10 +97,19 @@ static bool is_edited(Session *session)
     return scene_controls(session->scene)->edits != session->inside->known_edits;
 }
 
+/* What was held when the run passed the present time. */
+static Grip recorded_grip(const Session *session)
+{
+    const Checkpoint *latest =
+        history_find(&session->inside->history, world_time(scene_world(session->scene)));
+    return latest ? latest->grip : (Grip){ 0 };
+}
+
 static void take_checkpoint(Session *session, bool follows_edit)
 {
     SessionInside *inside = session->inside;
-    Checkpoint checkpoint = { .follows_edit = follows_edit };
+    Checkpoint checkpoint = { .follows_edit = follows_edit,
+                              .grip = scene_controls(session->scene)->grip };
     Error ignored;
     if (history_has_room(&inside->history, scene_world(session->scene)) &&
         rewind_capture(session, &checkpoint.state, OCCASION_REWIND, &ignored)) {
@@ -117,7 +126,8 @@ void rewind_before_step(Session *session)
     SessionInside *inside = session->inside;
     if (inside->keeps_history && !inside->is_replaying) {
         const World *world = scene_world(session->scene);
-        bool follows_edit = inside->may_be_edited || is_edited(session);
+        bool follows_edit = inside->may_be_edited || is_edited(session) ||
+                            scene_controls(session->scene)->grip.id != recorded_grip(session).id;
         history_forget_after(&inside->history, world_time(world));
         /* Those that follow no edit only make a seek quicker, and a batch run may never seek. */
         bool is_wanted = !inside->is_lean || inside->history.checkpoints.count == 0;
@@ -147,10 +157,10 @@ static void keep_present(Session *session)
 {
     SessionInside *inside = session->inside;
     double now = world_time(scene_world(session->scene));
-    const State *latest = history_find(&inside->history, now);
+    const Checkpoint *latest = history_find(&inside->history, now);
     bool is_at_end = now >= inside->history.end;
     if (is_edited(session) ||
-        (is_at_end && (inside->may_be_edited || !latest || state_time(latest) < now))) {
+        (is_at_end && (inside->may_be_edited || !latest || state_time(&latest->state) < now))) {
         history_forget_after(&inside->history, now);
         take_checkpoint(session, inside->may_be_edited || is_edited(session));
     }
@@ -160,8 +170,8 @@ static bool go_to_checkpoint(Session *session, double time, Error *error)
 {
     const World *world = scene_world(session->scene);
     double now = world_time(world), latest = time + world->dt / 2;
-    const State *checkpoint = history_find(&session->inside->history, latest);
-    if (now <= latest && (!checkpoint || state_time(checkpoint) <= now)) {
+    const Checkpoint *checkpoint = history_find(&session->inside->history, latest);
+    if (now <= latest && (!checkpoint || state_time(&checkpoint->state) <= now)) {
         return true;
     }
     if (!checkpoint) {
@@ -169,7 +179,7 @@ static bool go_to_checkpoint(Session *session, double time, Error *error)
                     session_timeline(session).start);
     }
     State state;
-    bool is_done = (state_copy(&state, checkpoint) || fail_memory(error)) &&
+    bool is_done = (state_copy(&state, &checkpoint->state) || fail_memory(error)) &&
                    rewind_apply(session, &state, OCCASION_REWIND, error);
     state_free(&state);
     return is_done;
@@ -194,11 +204,13 @@ bool rewind_seek(Session *session, double time, Error *error)
     while (stepped && world_time(world) + world->dt / 2 <= time && !guard_is_interrupted() &&
            !interrupt_is_pending() && !controls->wants_quit) {
         inside->is_replaying = world_time(world) + world->dt / 2 < inside->history.end;
+        controls->grip = inside->is_replaying ? recorded_grip(session) : before.grip;
         stepped = session_take_step(session, error);
         controls->wants_reset &= !inside->is_replaying;
         inside->is_replaying = false;
     }
     controls->paused = before.paused;
+    controls->grip = before.grip;
     return stepped;
 }
 

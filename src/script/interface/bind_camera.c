@@ -96,13 +96,18 @@ static int follow(lua_State *L)
     return 0;
 }
 
+static int hold(lua_State *L)
+{
+    Scene *scene = *host_of(L)->scene;
+    if (scene) {
+        scene_controls(scene)->grip =
+            (Grip){ (size_t)luaL_optinteger(L, 1, 1) - 1, (uint64_t)luaL_optinteger(L, 2, 0) };
+    }
+    return 0;
+}
+
 const luaL_Reg CAMERA_BINDINGS[] = {
-    { "pan", pan },
-    { "orbit", orbit },
-    { "zoom", zoom },
-    { "look", look },
-    { "unproject", unproject },
-    { "pick", pick },
-    { "follow", follow },
-    { 0 },
+    { "pan", pan },       { "orbit", orbit },         { "zoom", zoom },
+    { "look", look },     { "unproject", unproject }, { "pick", pick },
+    { "follow", follow }, { "hold", hold },           { 0 },
 };

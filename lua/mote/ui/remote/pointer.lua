@@ -34,20 +34,15 @@ local function assign(p, prefix, vector)
   if mote.world.space == "3d" then p[prefix .. "z"] = vector[3] end
 end
 
----What a particle was before it was picked up.
----@class Grip
----@field pinned boolean
----@field velocity number[]
-
----It is pinned while it is held, so that nothing pulls it from the pointer.
+---While the scene runs, it is stopped at once.
 ---@param name ParticleName
----@return Grip?
+---@return number[]? velocity that it had, unless it is dead
 function pointer.grab(name)
   local p = pointer.find(name)
   if not p then return nil end
-  local grip = { pinned = p.pinned, velocity = { p.vx, p.vy, p.vz } }
-  p.pinned = true
-  return grip
+  local velocity = { p.vx, p.vy, p.vz }
+  if not mote.paused then assign(p, "v", { 0, 0, 0 }) end
+  return velocity
 end
 
 ---@param name ParticleName
@@ -58,12 +53,10 @@ function pointer.carry(name, point)
 end
 
 ---@param name ParticleName
----@param grip Grip
-function pointer.release(name, grip)
+---@param velocity number[]
+function pointer.release(name, velocity)
   local p = pointer.find(name)
-  if not p then return end
-  p.pinned = grip.pinned
-  if not grip.pinned then assign(p, "v", grip.velocity) end
+  if p and not p.pinned then assign(p, "v", velocity) end
 end
 
 return pointer
