@@ -3,6 +3,27 @@
 #define FARTHEST_ZOOM 1e6
 #define ORBIT_PER_HEIGHT 4.0 /* radians for a drag across the picture's height */
 #define FAR_OUTSIDE (-1e9)
+#define FILLED_SHARE 0.8 /* of the picture, by a fitted view's box */
+
+double view_height_to_fit(const View *view, int width, int height)
+{
+    /* Seen with a height of 1, a corner tells directly what height it needs. */
+    Camera camera = {
+        .view = *view, .aspect = (double)width / height, .width = width, .height = height
+    };
+    camera.view.height = 1;
+    Lens lens = camera_lens(&camera);
+    double needed = 0;
+    for (int i = 0; i < 8; i++) {
+        Vec3 corner = vec3((i & 1 ? view->max : view->min).x, (i & 2 ? view->max : view->min).y,
+                           (i & 4 ? view->max : view->min).z);
+        Vec3 offset = vec3_sub(corner, view->center);
+        double across = fmax(fabs(vec3_dot(offset, lens.right)) / lens.width,
+                             fabs(vec3_dot(offset, lens.down)) / lens.height);
+        needed = fmax(needed, 2 * across / FILLED_SHARE - vec3_dot(offset, lens.away));
+    }
+    return needed;
+}
 
 void camera_reset(Camera *camera, const Stage *stage)
 {
@@ -29,8 +50,14 @@ void camera_track_stage(Camera *camera, const Stage *stage)
     if (!same_direction(old, new) || !(keeps_fitting || same_frame(old, new))) {
         camera_reset(camera, stage);
     } else if (!camera->is_moved) {
-        camera->view.center = new->center;
-        camera->view.height = new->height;
+        View turned = *new;
+        turned.yaw = camera->view.yaw;
+        turned.pitch = camera->view.pitch;
+        if (turned.is_fitted) {
+            turned.height =
+                fmax(new->height, view_height_to_fit(&turned, stage->width, stage->height));
+        }
+        camera->view = turned;
     }
     camera->home = *new;
     camera->aspect = (double)stage->width / stage->height;

@@ -23,6 +23,9 @@ typedef enum {
     PRESET_TOP,   /* x to the right, y up */
 } CameraPreset;
 
+/* The least height at which a view takes in its box, in a picture of this size. */
+double view_height_to_fit(const View *view, int width, int height);
+
 void camera_reset(Camera *camera, const Stage *stage);
 /* Keeps the user's view unless the scene has changed its own. */
 void camera_track_stage(Camera *camera, const Stage *stage);

@@ -1,11 +1,10 @@
 #include "view/fit.h"
 
-#include "view/lens.h"
+#include "view/camera.h"
 
 enum { SAMPLED = 128, FEWEST_WITH_STRAYS = 32 };
 
 #define STRAY_DEVIATIONS 3.0 /* mean absolute ones */
-#define FILLED_SHARE 0.8     /* of the picture */
 #define LEAST_RADII 40.0     /* in the picture's height, so that a lone particle has room */
 #define EMPTY_HEIGHT 10.0
 #define FARTHEST 1e100
@@ -101,20 +100,9 @@ void extent_fit(const Extent *extent, Stage *stage)
     if (stage->fits_center) {
         view->center = vec3_scale(vec3_add(extent->min, extent->max), 0.5);
     }
-    /* Seen with a height of 1, a corner tells directly what height it needs. */
-    view->height = 1;
-    Camera camera = { .width = stage->width, .height = stage->height };
-    camera_reset(&camera, stage);
-    Lens lens = camera_lens(&camera);
-    double height = LEAST_RADII * extent->finest;
-    for (int i = 0; extent->has_points && i < 8; i++) {
-        Vec3 corner =
-            vec3((i & 1 ? extent->max : extent->min).x, (i & 2 ? extent->max : extent->min).y,
-                 (i & 4 ? extent->max : extent->min).z);
-        Vec3 offset = vec3_sub(corner, view->center);
-        double across = fmax(fabs(vec3_dot(offset, lens.right)) / lens.width,
-                             fabs(vec3_dot(offset, lens.down)) / lens.height);
-        height = fmax(height, 2 * across / FILLED_SHARE - vec3_dot(offset, lens.away));
-    }
+    view->min = extent->has_points ? extent->min : view->center;
+    view->max = extent->has_points ? extent->max : view->center;
+    double height =
+        fmax(LEAST_RADII * extent->finest, view_height_to_fit(view, stage->width, stage->height));
     view->height = height > 0 ? height : EMPTY_HEIGHT;
 }

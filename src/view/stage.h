@@ -19,6 +19,7 @@ typedef struct {
     double yaw, pitch; /* where the eye is: from +x toward +y, and above the centre */
     double fov;        /* vertical */
     bool is_fitted;    /* it grows with the scene */
+    Vec3 min, max;     /* of the box that a fitted view takes in */
 } View;
 
 typedef struct Scenery Scenery;

@@ -73,6 +73,19 @@ class Picture(WindowCase):
         before, after = self.close().splitlines()
         self.assertNotEqual(before, after)
 
+    def test_a_fitted_view_keeps_the_scene_in_sight_from_any_side(self):
+        self.open("""
+            mote.scene { size = { 640, 400 }, space = "3d", paused = true }
+            for x, color in pairs { [-20] = "red", [20] = "lime" } do
+              mote.particle { position = { x, 0, 0 }, radius = 1, color = color, look = { shape = "square" } }
+            end
+        """)
+        self.key("Tab")
+        before = self.until(lambda: self.middle_of(RED), "the red particle")
+        self.drag((600, 20), (500, 120))
+        self.until(lambda: self.middle_of(RED) not in (before, None), "the turn")
+        self.assertIsNotNone(self.middle_of((0, 255, 0)))
+
 
 class Clock(WindowCase):
     def test_steps_runs_and_resets_by_key_and_by_button(self):
