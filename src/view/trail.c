@@ -3,6 +3,7 @@
 #include "view/drawn.h"
 
 enum { MOST_SAMPLES = 8192, FEWEST_SAMPLES = 4 };
+enum { MOST_TRAILING = TRAIL_POINT_BUDGET / FEWEST_SAMPLES }; /* particles of a group */
 
 #define SHORTEST_PIECE 2.0 /* logical pixels */
 
@@ -96,6 +97,43 @@ static void keep_within(Trail *trail, size_t budget)
     }
 }
 
+static bool is_as_sampled(const TrailSample *sample, const Group *group)
+{
+    size_t slot = store_next_living(&group->store, 0);
+    for (size_t i = 0; i < sample->count; i++) {
+        if (slot == NO_SLOT) {
+            return false;
+        }
+        TrailPoint now = point_of(group, slot), then = sample->points[i];
+        if (now.id != then.id || vec3_extent(vec3_sub(now.position, then.position)) != 0 ||
+            memcmp(now.color, then.color, sizeof now.color) != 0) {
+            return false;
+        }
+        slot = store_next_living(&group->store, slot + 1);
+    }
+    return slot == NO_SLOT || sample->count == MOST_TRAILING;
+}
+
+/* Whether this step has been recorded before, and nothing shows it to be different now. */
+static bool is_repeated(const Trail *trail, const Group *group)
+{
+    uint64_t step = group->world->steps;
+    size_t at = trail->first, end = trail->samples.count;
+    while (at < end) {
+        size_t middle = (at + end) / 2;
+        if (trail->samples.items[middle].step < step) {
+            at = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
+    if (at == trail->samples.count) {
+        return false;
+    }
+    const TrailSample *sample = &trail->samples.items[at];
+    return sample->step == step ? is_as_sampled(sample, group) : at > trail->first;
+}
+
 void trail_record(Trail *trail, const Group *group, size_t budget)
 {
     const World *world = group->world;
@@ -103,9 +141,12 @@ void trail_record(Trail *trail, const Group *group, size_t budget)
     if (group->look.trail == 0 || world->steps > trail->next_step) {
         trail_free(trail);
     }
+    if (is_repeated(trail, group)) {
+        return;
+    }
     trail->next_step = world->steps + 1;
     forget(trail, world->steps, world_time(world) - group->look.trail);
-    size_t count = size_min(group->store.living, TRAIL_POINT_BUDGET / FEWEST_SAMPLES);
+    size_t count = size_min(group->store.living, MOST_TRAILING);
     if (group->look.trail > 0 && count > 0 && is_sampled(trail, world->steps)) {
         take_sample(trail, group, count);
         keep_within(trail, budget);

@@ -1,5 +1,6 @@
 /* Where a group's particles have lately been. Trails are sampled on simulated time, so they do
- * not depend on when frames are drawn. */
+ * not depend on when frames are drawn. After a rewind the later samples stay, for as long as the
+ * run repeats itself. */
 #pragma once
 
 #include "sim/world.h"
@@ -26,8 +27,8 @@ typedef struct {
     ARRAY(TrailSample) samples; /* the oldest first */
     size_t first;               /* those before it are gone */
     size_t points;
-    unsigned thinning; /* every 2^thinning-th step is sampled */
-    uint64_t next_step;
+    unsigned thinning;  /* every 2^thinning-th step is sampled */
+    uint64_t next_step; /* the first that it knows nothing of */
 } Trail;
 
 /* Call at the start of each step. `budget` is the group's share of the points. When memory is
