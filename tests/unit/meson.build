@@ -21,6 +21,6 @@ if cmocka_dep.found()
     dependencies: [script_dep, cmocka_dep],
     build_by_default: false,
   )
-  alias_target('unit-tests', unit_tests)
+  alias_target('unit-tests', unit_tests, input_method)
   configure_file(output: 'has-cmocka', configuration: {})
 endif

@@ -41,6 +41,13 @@ class Console(WindowCase):
         self.find("r . x ~= `!")
         self.assertEqual(self.ask("keys, mote.paused, mote.steps"), "a,\ttrue\t0")
 
+    def test_gets_no_text_while_the_gallery_covers_it(self):
+        self.key("F3")
+        self.type("lost")
+        self.key("F3")
+        self.type("kept")
+        self.find("kept")
+
     def test_opens_by_the_place_of_the_key_in_any_layout(self):
         self.addCleanup(subprocess.run, ["setxkbmap", "us"], env=self.env)
         subprocess.run(["setxkbmap", "fr"], env=self.env, check=True)

@@ -44,6 +44,10 @@ class Problems(WindowCase):
         self.write("scene.lua", GOOD.replace('"red"', '"lime"'))
         self.see_no("scene.lua:3")
         self.see_at((0, 255, 0), 600, 400)
+        self.find("Reloaded")
+        self.write("scene.lua", "wrong")
+        self.find("scene.lua:1")
+        self.assertNotIn("Reloaded", self.texts())
         self.close()
 
     def test_a_scene_that_is_broken_at_the_start_waits_for_a_save(self):
@@ -101,6 +105,22 @@ class Results(WindowCase):
         self.click(track.at(1))
         self.see("t = 10.00 s")
         self.assertEqual(self.ask("mote.hash()"), end)
+
+    def test_a_trail_is_whole_after_going_back_and_forth(self):
+        self.open("""
+            mote.scene { size = { 800, 500 }, dt = 0.01, paused = true }
+            ball = mote.particle { position = { 100, 200 }, velocity = { 50, 0 }, color = "red",
+                                   look = { trail = math.huge, trail_width = 4 } }
+        """)
+        self.ask("mote.step(1000), mote.seek(1.1)")
+        self.ask("mote.seek(9), 0")
+        self.see("t = 9.00 s")
+        self.see_color((540, 200), RED)
+        self.assertEqual({self.screen().at(x, 200) for x in range(102, 540, 20)}, {RED})
+        self.ask("mote.seek(2), 0")
+        self.ask("ball.group:set { vy = 20 }, mote.step(500)")
+        self.see_color((400, 280), RED)
+        self.assertNotEqual(self.screen().at(400, 200), RED)
 
     def test_f12_saves_the_picture_without_panels(self):
         self.open(GOOD)

@@ -74,3 +74,8 @@ class Tools(WindowCase):
         self.open("mote.scene { size = { 640, 400 } }")
         self.find("#step")
         self.assertNotIn("#chain", self.texts())
+        self.key("2")
+        self.write("scene.lua", SCENE)
+        self.find("#chain")
+        self.click((300, 200))
+        self.assertEqual(self.ask("#graph"), "0")

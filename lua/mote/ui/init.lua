@@ -57,7 +57,7 @@ end
 local function route(input)
   if input.kind == "key" then
     route_key(input)
-  elseif input.kind == "text" and is_muted then
+  elseif (input.kind == "text" or input.kind == "compose") and (is_muted or gallery.is_shown()) then
     gui.consume()
   elseif input.kind == "drop" then
     host.act("open", input.text)
@@ -105,6 +105,8 @@ end
 ---@param status Status
 ---@param input Input
 local function pass(status, input)
+  -- "Reloaded" must not stand beside the error of the next save.
+  if status.problem and scene.status and status.problem ~= scene.status.problem then toast.clear() end
   scene.update(status)
   gui.begin(input, rect(0, 0, status.width, status.height), status.now)
   if status.notices ~= notices then

@@ -34,7 +34,9 @@ local chosen = 1
 tools.COUNT = #TOOLS
 
 ---@param number integer
-function tools.choose(number) chosen = number end
+function tools.choose(number)
+  if scene.outline.has_graph then chosen = number end
+end
 
 ---Gets a left press on the scene first, and returns true if it has used it.
 ---@param pick Pick?

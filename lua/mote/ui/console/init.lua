@@ -101,6 +101,8 @@ end
 
 ---@param room Rect it cuts the console off the bottom
 function console.show(room)
+  -- What an input method sends next goes elsewhere, so its unfinished text would never end.
+  if gui.focus ~= "prompt" then buffer.composing = nil end
   if not commands.shown.console then return end
   if gui.focus == "prompt" then handle(gui.input) end
   local area = room:bottom(math.floor(clamp(share * gui.window.h, 84, room.h - 44)), theme.margin - 2)
