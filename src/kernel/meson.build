@@ -14,6 +14,7 @@ kernel = static_library(
     'ir.c',
     'lanes.c',
     'lower.c',
+    'native/plan.c',
     'native/run.c',
     'native/translate.c',
     'native/x86.c',

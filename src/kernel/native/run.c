@@ -60,13 +60,25 @@ static void run_call(const Native *native, const Call *call, double *const *colu
                                  BLOCK_LANES);
 }
 
-static LaneMask read_mask(const double *buffer, size_t width)
+/* The low halves of eight bytes, side by side. */
+static uint64_t pack_nibbles(uint64_t bytes)
 {
-    uint64_t halves[2] = { 0 };
-    for (size_t lane = 0; lane < BLOCK_LANES; lane += width) {
-        halves[lane / 64] |= (uint64_t) * (const uint8_t *)(buffer + lane) << lane % 64;
+    bytes = (bytes | bytes >> 4) & 0x00ff00ff00ff00ff;
+    bytes = (bytes | bytes >> 8) & 0x0000ffff0000ffff;
+    return (bytes | bytes >> 16) & 0xffffffff;
+}
+
+static LaneMask read_mask(const double *buffer, int width)
+{
+    const uint64_t *words = (const uint64_t *)buffer;
+    if (width == 8) {
+        return (LaneMask)words[1] << 64 | words[0];
     }
-    return (LaneMask)halves[1] << 64 | halves[0];
+    if (!(words[0] | words[1] | words[2] | words[3])) {
+        return 0;
+    }
+    return (LaneMask)(pack_nibbles(words[3]) << 32 | pack_nibbles(words[2])) << 64 |
+           pack_nibbles(words[1]) << 32 | pack_nibbles(words[0]);
 }
 
 /* UBSan would look for a type's signature in front of the code. */
@@ -76,7 +88,6 @@ __attribute__((no_sanitize("function")))
 void native_run(const Native *native, double *const *columns, void *scratch, LaneMask masks[NATIVE_MASKS])
 {
     size_t call = 0;
-    bool any_set = false;
     for (size_t i = 0; i < native->legs.count; i++) {
         for (; call < native->calls.count && native->calls.items[call].leg == i; call++) {
             run_call(native, &native->calls.items[call], columns, scratch);
@@ -84,11 +95,10 @@ void native_run(const Native *native, double *const *columns, void *scratch, Lan
         Leg *leg;
         const uint8_t *start = native->code + native->legs.items[i];
         memcpy(&leg, &start, sizeof leg);
-        any_set = leg(columns, native->uniforms->pool, scratch) != 0;
+        leg(columns, native->uniforms->pool, scratch);
     }
     for (size_t i = 0; i < NATIVE_MASKS; i++) {
-        masks[i] = any_set && native->has_mask[i]
-                       ? read_mask((double *)scratch + i * BLOCK_LANES, (size_t)native->width)
-                       : 0;
+        masks[i] =
+            native->has_mask[i] ? read_mask((double *)scratch + i * BLOCK_LANES, native->width) : 0;
     }
 }

@@ -1,97 +1,9 @@
-/* From IR to machine code: cuts it into legs, and gives each value a register or a buffer. */
+/* From a plan to machine code: gives each value a register or a buffer. */
 #include "base/random.h"
-#include "kernel/native/program.h"
+#include "kernel/native/plan.h"
 
 /* Beyond this the buffers would no longer stay in cache. */
 enum { MOST_BUFFERS = 192 };
-
-typedef struct {
-    bool is_needed;
-    size_t leg;    /* in which it is computed, or before which it is called */
-    uint32_t uses; /* that are still to come in its own leg */
-    bool crosses;  /* a call or a later leg reads it */
-    Location at;
-    uint32_t buffer; /* if it crosses */
-} Value;
-
-typedef struct {
-    const Ir *ir;
-    Native *native;
-    Value *values;
-    size_t last_leg;
-    Assembler assembler;
-    uint32_t busy_registers;
-} Translation;
-
-static const IrNode *node_at(const Translation *work, Node node)
-{
-    return &work->ir->nodes.items[node];
-}
-
-static bool is_work(const Translation *work, Node node)
-{
-    return node_at(work, node)->kind == NODE_OP && node_at(work, node)->rate == RATE_LANE;
-}
-
-static bool is_call(const Translation *work, Node node)
-{
-    return is_work(work, node) && !x86_has_instruction(node_at(work, node)->op);
-}
-
-/* Calls go as early as they can, so that there are few legs. */
-static void place_calls(Translation *work)
-{
-    for (Node node = 0; node < work->ir->nodes.count; node++) {
-        Value *value = &work->values[node];
-        for (int i = 0; is_work(work, node) && i < 3; i++) {
-            value->leg = size_max(value->leg, work->values[node_at(work, node)->operands[i]].leg);
-        }
-        value->leg += is_call(work, node);
-        work->last_leg = size_max(work->last_leg, value->leg);
-    }
-}
-
-/* Other values go as late as they can, so that few must be kept from leg to leg. */
-static void need(Translation *work, Node node, size_t leg)
-{
-    Value *value = &work->values[node];
-    if (!is_call(work, node)) {
-        value->leg = value->is_needed ? size_min(value->leg, leg) : leg;
-    }
-    value->is_needed = true;
-}
-
-static void use(Translation *work, Node node, size_t leg, bool by_call)
-{
-    Value *value = &work->values[node];
-    value->crosses |= by_call || value->leg != leg;
-    value->uses += !by_call && value->leg == leg;
-}
-
-static void plan(Translation *work, const Node *roots, size_t root_count)
-{
-    place_calls(work);
-    for (size_t i = 0; i < root_count; i++) {
-        need(work, roots[i], work->last_leg);
-    }
-    for (Node node = (Node)work->ir->nodes.count; node-- > 0;) {
-        for (int i = 0; work->values[node].is_needed && is_work(work, node) && i < 3; i++) {
-            need(work, node_at(work, node)->operands[i],
-                 work->values[node].leg - is_call(work, node));
-        }
-    }
-    for (size_t i = 0; i < root_count; i++) {
-        use(work, roots[i], work->last_leg, false);
-    }
-    for (Node node = 0; node < work->ir->nodes.count; node++) {
-        const IrNode *described = node_at(work, node);
-        for (int i = 0; work->values[node].is_needed && is_work(work, node) && i < 3; i++) {
-            use(work, described->operands[i], work->values[node].leg, is_call(work, node));
-        }
-        work->values[node].at =
-            (Location){ described->kind == NODE_INPUT ? IN_COLUMN : IN_POOL, described->place };
-    }
-}
 
 static Location new_buffer(Translation *work)
 {
@@ -101,10 +13,17 @@ static Location new_buffer(Translation *work)
 static void release(Translation *work, Node node)
 {
     Value *value = &work->values[node];
-    if (value->at.home == IN_REGISTER && value->uses == 0) {
+    if (value->at.home == IN_REGISTER && !value->is_held && value->uses == 0) {
         work->busy_registers &= ~(1U << value->at.index);
         value->at = (Location){ IN_BUFFER, value->buffer };
     }
+}
+
+static Location read(Translation *work, Node node)
+{
+    Value *value = &work->values[node];
+    value->reads += value->at.home == IN_POOL || value->at.home == IN_COLUMN;
+    return value->at;
 }
 
 static void consume(Translation *work, Node node)
@@ -121,10 +40,13 @@ static void emit_instruction(Translation *work, Node node)
     bool has_register = free_register < (uint32_t)x86_free_registers(&work->assembler);
     value->at = has_register ? (Location){ IN_REGISTER, free_register } : new_buffer(work);
     work->busy_registers |= (uint32_t)has_register << free_register;
+    work->used_registers |= work->busy_registers;
     const Node *from = described->operands;
-    x86_compute(&work->assembler, described->op, value->at,
-                (Location[]){ work->values[from[0]].at, work->values[from[1]].at,
-                              work->values[from[2]].at });
+    Location operands[3] = { 0 };
+    for (int i = 0; i < op_operand_count(described->op); i++) {
+        operands[i] = read(work, from[i]);
+    }
+    x86_compute(&work->assembler, described->op, value->at, operands);
     if (has_register && value->crosses) {
         Location kept = new_buffer(work);
         value->buffer = kept.index;
@@ -136,9 +58,8 @@ static void emit_instruction(Translation *work, Node node)
     release(work, node);
 }
 
-static void emit_leg(Translation *work, size_t leg)
+static void list_calls(Translation *work, size_t leg)
 {
-    Assembler *assembler = &work->assembler;
     for (Node node = 0; node < work->ir->nodes.count; node++) {
         Value *value = &work->values[node];
         if (value->is_needed && value->leg == leg && is_call(work, node)) {
@@ -149,50 +70,137 @@ static void emit_leg(Translation *work, size_t leg)
                           value->at.index,
                           { work->values[from[0]].at, work->values[from[1]].at,
                             work->values[from[2]].at } };
-            assembler->out_of_memory |= !ARRAY_PUSH(&work->native->calls, call);
-        }
-    }
-    assembler->out_of_memory |= !ARRAY_PUSH(&work->native->legs, assembler->code.count);
-    x86_begin_leg(assembler);
-    for (Node node = 0; node < work->ir->nodes.count; node++) {
-        const Value *value = &work->values[node];
-        if (value->is_needed && value->leg == leg && is_work(work, node) && !is_call(work, node)) {
-            emit_instruction(work, node);
-        } else if (value->is_needed && leg == work->last_leg && value->at.home == IN_COLUMN) {
-            x86_prefetch(assembler, value->at.index);
+            work->assembler.out_of_memory |= !ARRAY_PUSH(&work->native->calls, call);
         }
     }
 }
 
-static void emit_results(Translation *work, const NativeStore *stores, size_t store_count,
-                         const Node *masks)
+static void emit_results(Translation *work)
 {
     Assembler *assembler = &work->assembler;
+    const NativeStore *stores = work->stores, *end = stores + work->store_count;
     for (uint32_t i = 0; i < NATIVE_MASKS; i++) {
-        work->native->has_mask[i] = masks[i] != IR_FALSE;
-        if (masks[i] != IR_FALSE) {
-            x86_store_mask(assembler, i, work->values[masks[i]].at);
+        work->native->has_mask[i] = work->masks[i] != IR_FALSE;
+        if (work->native->has_mask[i]) {
+            x86_store_mask(assembler, i, work->values[work->masks[i]].at);
         }
     }
     /* A value that is itself a column is set aside first, in case that column is written too. */
-    for (size_t i = 0; i < store_count; i++) {
-        Location *at = &work->values[stores[i].value].at;
+    for (const NativeStore *store = stores; store < end; store++) {
+        Location *at = &work->values[store->value].at;
         if (at->home == IN_COLUMN) {
             Location kept = new_buffer(work);
             x86_copy(assembler, kept, *at);
             *at = kept;
         }
     }
-    Location kept = work->values[masks[0]].at;
+    Location kept = work->values[work->masks[0]].at;
     x86_keep_lanes(assembler, kept);
-    for (size_t i = 0; i < store_count; i++) {
-        Location column = { IN_COLUMN, ir_place(work->ir, stores[i].input) },
-                 value = work->values[stores[i].value].at;
-        if (stores[i].is_masked) {
-            x86_store_others(assembler, column, value, kept);
+    for (const NativeStore *store = stores; store < end; store++) {
+        Location column = { IN_COLUMN, ir_place(work->ir, store->input) },
+                 value = work->values[store->value].at;
+        if (store->is_masked) {
+            x86_store_others(assembler, column, value, read(work, store->input), kept);
         } else {
             x86_copy(assembler, column, value);
         }
+    }
+}
+
+static void emit_body(Translation *work, size_t leg)
+{
+    for (Node node = 0; node < work->ir->nodes.count; node++) {
+        const Value *value = &work->values[node];
+        const IrNode *described = node_at(work, node);
+        if (value->is_needed && value->leg == leg && is_work(work, node) && !is_call(work, node)) {
+            emit_instruction(work, node);
+        } else if (value->is_needed && leg == work->last_leg && described->kind == NODE_INPUT) {
+            x86_prefetch(&work->assembler, described->place);
+        }
+    }
+    if (leg == work->last_leg) {
+        emit_results(work);
+    }
+}
+
+/* Writes the body and takes it back, to learn what it reads and which registers it leaves free. */
+static void rehearse(Translation *work, size_t leg)
+{
+    size_t count = work->ir->nodes.count, code_size = work->assembler.code.count;
+    uint32_t buffer_count = work->native->buffer_count;
+    Value *values = work->values;
+    work->values = memory_copy(values, count * sizeof *values);
+    work->used_registers = 0;
+    if (work->values) {
+        emit_body(work, leg);
+        for (Node node = 0; node < count; node++) {
+            values[node].reads = work->values[node].reads;
+        }
+    }
+    work->assembler.out_of_memory |= !work->values;
+    memory_free(work->values);
+    work->values = values;
+    work->busy_registers = 0;
+    work->assembler.code.count = code_size;
+    work->native->buffer_count = buffer_count;
+}
+
+/* A column must still be loaded once in each round. */
+static int loads_spared(const Value *value)
+{
+    return value->is_held ? 0 : (int)value->reads - (value->at.home == IN_COLUMN);
+}
+
+/* Most loops are bound by their loads, so free registers go to the values that are read most. */
+static void hold_values(Translation *work)
+{
+    uint32_t end = (uint32_t)x86_free_registers(&work->assembler);
+    for (uint32_t next = (uint32_t)__builtin_ctz(~work->used_registers); next < end; next++) {
+        Value *best = work->values;
+        for (Value *value = best; value < work->values + work->ir->nodes.count; value++) {
+            best = loads_spared(value) > loads_spared(best) ? value : best;
+        }
+        if (loads_spared(best) <= 0) {
+            return;
+        }
+        best->is_held = true;
+        best->memory = best->at;
+        best->at = (Location){ IN_REGISTER, next };
+    }
+}
+
+static void load_held(Translation *work, Home home)
+{
+    for (const Value *value = work->values; value < work->values + work->ir->nodes.count; value++) {
+        if (value->is_held && value->memory.home == home) {
+            x86_copy(&work->assembler, value->at, value->memory);
+        }
+    }
+}
+
+static void emit_leg(Translation *work, size_t leg)
+{
+    Assembler *assembler = &work->assembler;
+    Value *values = work->values, *end = values + work->ir->nodes.count;
+    list_calls(work, leg);
+    rehearse(work, leg);
+    assembler->out_of_memory |= !ARRAY_PUSH(&work->native->legs, assembler->code.count);
+    x86_begin_leg(assembler);
+    for (const Value *value = values; value < end; value++) {
+        if (value->at.home == IN_COLUMN && value->reads > 0) {
+            x86_keep_address(assembler, value->at.index);
+        }
+    }
+    hold_values(work);
+    load_held(work, IN_POOL);
+    x86_begin_loop(assembler);
+    load_held(work, IN_COLUMN);
+    emit_body(work, leg);
+    x86_end_leg(assembler);
+    for (Value *value = values; value < end; value++) {
+        value->at = value->is_held ? value->memory : value->at;
+        value->is_held = false;
+        value->reads = 0;
     }
 }
 
@@ -211,24 +219,11 @@ static Kernel *keep_uniforms(const Translation *work)
     return kernel;
 }
 
-static bool translate(Translation *work, const NativeStore *stores, size_t store_count,
-                      const Node *masks)
+static bool translate(Translation *work)
 {
-    Node *roots = memory_zeroed(NATIVE_MASKS + store_count, sizeof *roots);
-    for (size_t i = 0; roots && i < NATIVE_MASKS + store_count; i++) {
-        roots[i] = i < NATIVE_MASKS ? masks[i] : stores[i - NATIVE_MASKS].value;
-    }
-    if (!roots) {
-        return false;
-    }
-    plan(work, roots, NATIVE_MASKS + store_count);
-    memory_free(roots);
+    native_plan(work);
     for (size_t leg = 0; leg <= work->last_leg; leg++) {
         emit_leg(work, leg);
-        if (leg == work->last_leg) {
-            emit_results(work, stores, store_count, masks);
-        }
-        x86_end_leg(&work->assembler);
     }
     Native *native = work->native;
     native->uniforms = keep_uniforms(work);
@@ -245,7 +240,11 @@ static Location pooled(Ir *ir, uint64_t bits)
 Native *native_create(Ir *ir, const NativeStore *stores, size_t store_count,
                       const Node masks[NATIVE_MASKS])
 {
-    Translation work = { .ir = ir, .assembler = { .width = cpu_isa() == ISA_AVX512 ? 8 : 4 } };
+    Translation work = { .ir = ir,
+                         .stores = stores,
+                         .store_count = store_count,
+                         .masks = masks,
+                         .assembler = { .width = cpu_isa() == ISA_AVX512 ? 8 : 4 } };
     work.assembler.sign_bit = pooled(ir, UINT64_C(1) << 63);
     work.assembler.other_bits = pooled(ir, UINT64_MAX >> 1);
     work.assembler.all_bits = pooled(ir, UINT64_MAX);
@@ -257,7 +256,7 @@ Native *native_create(Ir *ir, const NativeStore *stores, size_t store_count,
         *work.native = (Native){ .loops = lane_loops(),
                                  .width = work.assembler.width,
                                  .buffer_count = NATIVE_MASKS };
-        made = translate(&work, stores, store_count, masks);
+        made = translate(&work);
     }
     memory_free(work.values);
     ARRAY_FREE(&work.assembler.code);

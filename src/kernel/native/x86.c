@@ -1,8 +1,8 @@
-/* The arguments stay in rdi, rsi and rdx. rcx is the byte offset of the present lanes, rax a
- * column's address or a mask's bits, and r8 gathers those bits. */
+/* The arguments stay in rdi, rsi and rdx. rcx is the byte offset of the present lanes, and r8 the
+ * number of their vector. rax is a mask's bits, or the address of a column that has no register. */
 #include "kernel/native/x86.h"
 
-enum { RAX = 0, RCX = 1, RDX = 2, NO_INDEX = 4, RSI = 6, K1 = 1 };
+enum { RAX = 0, RCX = 1, RDX = 2, NO_INDEX = 4, RSI = 6, RDI = 7, R8 = 8, K1 = 1 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A, PREFIX_66 = 1, PREFIX_F3 };
 enum { BLOCK_BYTES = BLOCK_LANES * sizeof(double), PREFETCH_BYTES = 2 * BLOCK_BYTES };
 
@@ -23,6 +23,10 @@ typedef struct {
 
 enum { IF_EQUAL = 0x00, IF_LESS = 0x11, IF_LESS_EQUAL = 0x12, IF_NOT_LESS = 0x15 };
 enum { ROUND_DOWN = 9, ROUND_UP = 10, FIRST_CHOOSES = 0xca };
+
+/* r9 to r11 are free. The caller's values in the others are saved on the stack. */
+static const uint8_t ADDRESS_REGISTERS[X86_ADDRESS_REGISTERS] = { 9, 10, 11, 3, 5, 12, 13, 14, 15 };
+enum { FIRST_SAVED = 3, PUSH = 0x50, POP = 0x58, REX = 0x40 };
 
 static const uint8_t TWO_OPERANDS[OP_COUNT] = {
     [OP_ADD] = 0x58, [OP_MUL] = 0x59, [OP_SUB] = 0x5c, [OP_MIN] = 0x5d,
@@ -64,34 +68,52 @@ static Location in_register(unsigned number)
     return (Location){ IN_REGISTER, number };
 }
 
-static void load_column_address(Assembler *assembler, uint32_t column)
+static void load_address(Assembler *assembler, unsigned reg, uint32_t column)
 {
-    PUT(assembler, 0x48, 0x8b, 0x87); /* mov rax, [rdi + …] */
+    PUT(assembler, 0x48 | (reg & 8) >> 1, 0x8b,
+        0x80 | (reg & 7) << 3 | RDI); /* mov reg, [rdi + …] */
     put_word(assembler, column * (uint32_t)sizeof(double *));
 }
 
-static void put_address(Assembler *assembler, unsigned reg, Location at)
+/* The vector register that is this place, or the general one that its address starts from. */
+static unsigned base_of(Assembler *assembler, Location at)
+{
+    if (at.home != IN_COLUMN) {
+        return at.home == IN_REGISTER ? at.index : at.home == IN_POOL ? RSI : RDX;
+    }
+    for (size_t i = 0; i < assembler->addressed_count; i++) {
+        if (assembler->addressed[i] == at.index) {
+            return ADDRESS_REGISTERS[i];
+        }
+    }
+    load_address(assembler, RAX, at.index);
+    return RAX;
+}
+
+/* [base + index + offset]. The registers' high bits belong in the instruction's prefix. */
+static void put_memory(Assembler *assembler, unsigned reg, unsigned base, unsigned index,
+                       uint32_t offset)
+{
+    PUT(assembler, 0x84 | (reg & 7) << 3, (index & 7) << 3 | (base & 7));
+    put_word(assembler, offset);
+}
+
+static void put_operand(Assembler *assembler, unsigned reg, unsigned base, Location at)
 {
     if (at.home == IN_REGISTER) {
-        put(assembler, 0xc0 | (reg & 7) << 3 | (at.index & 7));
-        return;
+        put(assembler, 0xc0 | (reg & 7) << 3 | (base & 7));
+    } else if (at.home == IN_POOL) {
+        put_memory(assembler, reg, base, NO_INDEX, at.index * (uint32_t)sizeof(double));
+    } else {
+        put_memory(assembler, reg, base, RCX, at.home == IN_BUFFER ? at.index * BLOCK_BYTES : 0);
     }
-    put(assembler, 0x84 | (reg & 7) << 3);
-    put(assembler,
-        at.home == IN_POOL ? NO_INDEX << 3 | RSI : RCX << 3 | (at.home == IN_BUFFER ? RDX : RAX));
-    put_word(assembler, at.index * (uint32_t)(at.home == IN_POOL     ? sizeof(double)
-                                              : at.home == IN_BUFFER ? BLOCK_BYTES
-                                                                     : 0));
 }
 
 /* reg = first op second. Both prefixes hold the high bits of register numbers inverted. */
 static void encode(Assembler *assembler, Opcode opcode, unsigned reg, unsigned first,
                    Location second)
 {
-    if (second.home == IN_COLUMN) {
-        load_column_address(assembler, second.index);
-    }
-    unsigned rm = second.home == IN_REGISTER ? second.index : 0;
+    unsigned rm = base_of(assembler, second);
     unsigned high = (~reg & 8) << 4 | (~rm & 16) << 2 | (~rm & 8) << 2;
     if (assembler->width == 8) {
         put(assembler, 0x62);
@@ -104,7 +126,7 @@ static void encode(Assembler *assembler, Opcode opcode, unsigned reg, unsigned f
         put(assembler, 0x04 | (~first & 15) << 3 | opcode.prefix);
     }
     put(assembler, opcode.byte);
-    put_address(assembler, reg, second);
+    put_operand(assembler, reg, rm, second);
 }
 
 static unsigned spare_register(const Assembler *assembler, int which)
@@ -221,8 +243,8 @@ void x86_store_mask(Assembler *assembler, uint32_t buffer, Location mask)
     } else {
         encode(assembler, SIGN_BITS, RAX, 0, source);
     }
-    PUT(assembler, 0x41, 0x09, 0xc0, 0x88); /* or r8d, eax; mov […], al */
-    put_address(assembler, RAX, (Location){ IN_BUFFER, buffer });
+    PUT(assembler, 0x42, 0x88); /* mov […], al */
+    put_memory(assembler, RAX, RDX, R8, buffer * BLOCK_BYTES);
 }
 
 void x86_keep_lanes(Assembler *assembler, Location mask)
@@ -234,10 +256,10 @@ void x86_keep_lanes(Assembler *assembler, Location mask)
     }
 }
 
-void x86_store_others(Assembler *assembler, Location to, Location from, Location mask)
+void x86_store_others(Assembler *assembler, Location to, Location from, Location old, Location mask)
 {
     if (assembler->width != 8) {
-        x86_compute(assembler, OP_SELECT, to, (Location[]){ mask, to, from });
+        x86_compute(assembler, OP_SELECT, to, (Location[]){ mask, old, from });
         return;
     }
     unsigned value = fetch(assembler, from, spare_register(assembler, 0));
@@ -248,24 +270,51 @@ void x86_store_others(Assembler *assembler, Location to, Location from, Location
 
 void x86_prefetch(Assembler *assembler, uint32_t column)
 {
-    load_column_address(assembler, column);
-    PUT(assembler, 0x0f, 0x18, 0x8c, RCX << 3 | RAX); /* prefetcht0 [rax + rcx + …] */
-    put_word(assembler, PREFETCH_BYTES);
+    unsigned base = base_of(assembler, (Location){ IN_COLUMN, column });
+    PUT(assembler, REX | base >> 3, 0x0f, 0x18); /* prefetcht0 */
+    put_memory(assembler, 1, base, RCX, PREFETCH_BYTES);
 }
 
 void x86_begin_leg(Assembler *assembler)
 {
-    PUT(assembler, 0xf3, 0x0f, 0x1e, 0xfa, 0x31, 0xc9, 0x45, 0x31,
-        0xc0); /* endbr64; clear ecx, r8d */
+    PUT(assembler, 0xf3, 0x0f, 0x1e, 0xfa);       /* endbr64 */
+    PUT(assembler, 0x31, 0xc9, 0x45, 0x31, 0xc0); /* clear ecx and r8d */
+    assembler->addressed_count = 0;
+}
+
+static void put_stack_move(Assembler *assembler, unsigned byte, unsigned reg)
+{
+    PUT(assembler, REX | reg >> 3, byte | (reg & 7));
+}
+
+void x86_keep_address(Assembler *assembler, uint32_t column)
+{
+    size_t next = assembler->addressed_count;
+    if (next == X86_ADDRESS_REGISTERS) {
+        return;
+    }
+    if (next >= FIRST_SAVED) {
+        put_stack_move(assembler, PUSH, ADDRESS_REGISTERS[next]);
+    }
+    load_address(assembler, ADDRESS_REGISTERS[next], column);
+    assembler->addressed[assembler->addressed_count++] = column;
+}
+
+void x86_begin_loop(Assembler *assembler)
+{
     assembler->loop_start = assembler->code.count;
 }
 
 void x86_end_leg(Assembler *assembler)
 {
-    PUT(assembler, 0x83, 0xc1, (uint8_t)(assembler->width * sizeof(double)), 0x81,
-        0xf9); /* add, cmp ecx */
+    PUT(assembler, 0x41, 0xff, 0xc0);                                         /* inc r8d */
+    PUT(assembler, 0x83, 0xc1, (uint8_t)(assembler->width * sizeof(double))); /* add ecx, … */
+    PUT(assembler, 0x81, 0xf9);                                               /* cmp ecx, … */
     put_word(assembler, BLOCK_BYTES);
     PUT(assembler, 0x0f, 0x82); /* jb */
     put_word(assembler, (uint32_t)(assembler->loop_start - (assembler->code.count + 4)));
-    PUT(assembler, 0x44, 0x89, 0xc0, 0xc5, 0xf8, 0x77, 0xc3); /* mov eax, r8d; vzeroupper; ret */
+    for (size_t i = assembler->addressed_count; i-- > FIRST_SAVED;) {
+        put_stack_move(assembler, POP, ADDRESS_REGISTERS[i]);
+    }
+    PUT(assembler, 0xc5, 0xf8, 0x77, 0xc3); /* vzeroupper; ret */
 }
