@@ -4,9 +4,9 @@
 ---@class mote.core
 local core = {}
 
----Returns the first of them. `origin` and `velocity` are added to what the spec gives, and `parent`
----goes to its `init`.
----@type fun(group: integer, count: integer, spec: table, origin?: table, velocity?: table, parent?: any): mote.Particle
+---Returns the first of them. `parent` goes to the spec's `init`. Six numbers may follow it: a position
+---and a velocity, which are added to the spec's. A spec may be used again, but not changed.
+---@type fun(group: integer, count: integer, spec: table, parent?: mote.Particle, ...: number): mote.Particle
 core.spawn = nil
 ---@type fun(): userdata
 core.new_emitter = nil

@@ -26,6 +26,7 @@ static int configure_event(lua_State *L)
     };
     Event *event = event_check(L, 1);
     snprintf(event->name, sizeof event->name, "%s", get_text(L, 2, "name"));
+    snprintf(event->place, sizeof event->place, "%s", get_text(L, 2, "place"));
     event->trigger = (Trigger)get_option(L, 2, "trigger", triggers);
     event->once = get_boolean(L, 2, "once");
     event->enabled = get_boolean(L, 2, "enabled");

@@ -10,7 +10,8 @@ static const char SCRATCH_TYPE[] = "mote.scratch";
 /* Holds what must be freed even if an error is raised. It is not in use while scripts run, so one
  * serves every call. */
 typedef struct {
-    SpawnSpec spec;
+    SpawnSpec spec; /* of the table that is the userdata's value */
+    bool y_up;      /* as it was when that was read */
     Mask mask;
 } Scratch;
 
@@ -22,28 +23,46 @@ static int collect_scratch(lua_State *L)
     return 0;
 }
 
-static Scratch *get_scratch(lua_State *L)
+static Scratch *push_scratch(lua_State *L)
 {
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, SCRATCH_TYPE) == LUA_TNIL) {
-        script_new_owned(L, sizeof(Scratch), 0, SCRATCH_TYPE, collect_scratch);
+        script_new_owned(L, sizeof(Scratch), 1, SCRATCH_TYPE, collect_scratch);
         lua_copy(L, -1, -2);
         lua_rawsetp(L, LUA_REGISTRYINDEX, SCRATCH_TYPE);
     }
-    Scratch *scratch = lua_touserdata(L, -1);
-    lua_pop(L, 1);
-    return scratch;
+    return lua_touserdata(L, -1);
+}
+
+/* An action spawns from one table at each firing, and reading that costs more than the births. */
+static SpawnSpec *read_spec(lua_State *L, int table)
+{
+    Scratch *scratch = push_scratch(L);
+    int owner = lua_gettop(L);
+    bool y_up = scene_of(L)->stage.view.y_up;
+    lua_getiuservalue(L, owner, 1);
+    if (!lua_rawequal(L, table, -1) || y_up != scratch->y_up) {
+        lua_pushnil(L);
+        lua_setiuservalue(L, owner, 1);
+        spawn_spec_read(L, table, &scratch->spec);
+        scratch->y_up = y_up;
+        lua_pushvalue(L, table);
+        lua_setiuservalue(L, owner, 1);
+    }
+    lua_settop(L, owner - 1);
+    return &scratch->spec;
 }
 
 static int spawn_now(lua_State *L)
 {
-    enum { GROUP = 1, COUNT, SPEC, ORIGIN, VELOCITY, PARENT };
+    enum { GROUP = 1, COUNT, SPEC, PARENT, ORIGIN, VELOCITY = ORIGIN + 3 };
     Group *group = check_group(L, GROUP);
     check_may_change(L, "spawn");
-    lua_settop(L, PARENT);
-    SpawnSpec *spec = &get_scratch(L)->spec;
-    spawn_spec_read(L, SPEC, spec);
-    spec->origin = to_vec3(L, ORIGIN);
-    spec->inherited = to_vec3(L, VELOCITY);
+    lua_settop(L, VELOCITY + 2);
+    SpawnSpec *spec = read_spec(L, SPEC);
+    for (int axis = 0; axis < 3; axis++) {
+        spec->origin.axis[axis] = lua_tonumber(L, ORIGIN + axis);
+        spec->inherited.axis[axis] = lua_tonumber(L, VELOCITY + axis);
+    }
     Brood brood = { .first_slot = group->store.count,
                     .count = (size_t)luaL_checkinteger(L, COUNT),
                     .first_id = group->world->next_id,
@@ -64,7 +83,7 @@ static int new_stencil(lua_State *L)
     static const char *const kinds[] = { "text", "image", NULL };
     bool is_text = luaL_checkoption(L, 1, NULL, kinds) == 0;
     const char *source = luaL_checkstring(L, 2);
-    Mask *mask = &get_scratch(L)->mask;
+    Mask *mask = &push_scratch(L)->mask;
     Error error;
     mask_free(mask);
     bool is_made = (is_text ? mask_of_text : mask_of_image)(mask, source, &error);

@@ -47,7 +47,7 @@ static void report_pause(Scene *scene, const Firing *firing)
 }
 
 /* Gives whether an action asked for the particle's death. */
-static bool fire(lua_State *L, const Firing *firing)
+static bool fire(lua_State *L, const Firing *firing, size_t slot)
 {
     Scene *scene = scene_of(L);
     Event *event = firing->event;
@@ -59,9 +59,9 @@ static bool fire(lua_State *L, const Firing *firing)
     bool kills = false;
     if (lua_getiuservalue(L, -1, ACTIONS_VALUE) != LUA_TNIL) {
         uint64_t pauses = scene->controls.pauses;
-        lua_pushlightuserdata(L, handle_make(firing->group, firing->hit.id));
+        handle_push(L, firing->group, slot);
         firings_push_hit(L, &firing->hit);
-        scene->acting = event->name;
+        scene->acting = event;
         lua_call(L, 2, 1);
         kills = lua_toboolean(L, -1);
         scene->epoch++;
@@ -84,7 +84,8 @@ static void fire_death(lua_State *L, Group *group, const Watch *watch, size_t sl
         script_raise(L, &error);
     }
     if (fires) {
-        fire(L, &(Firing){ watch->event, group, cause ? *cause : detect_present_hit(group, slot) });
+        fire(L, &(Firing){ watch->event, group, cause ? *cause : detect_present_hit(group, slot) },
+             slot);
     }
 }
 
@@ -143,13 +144,15 @@ static void fire_deaths(lua_State *L, Group *group, const Watch *watch)
 static int dispatch(lua_State *L)
 {
     World *world = scene_of(L)->world;
+    size_t slot = 0;
     lua_newtable(L);
     for (size_t i = 0; i < world->firings.list.count; i++) {
         const Firing *firing = &world->firings.list.items[i];
         Store *store = &firing->group->store;
         const Hit *fatal = fatal_hit(L, firing->hit.id);
-        size_t slot = store_find(store, firing->hit.id, 0);
-        if (slot != NO_SLOT && !(fatal && fatal->time < firing->hit.time) && fire(L, firing)) {
+        slot = store_find(store, firing->hit.id, slot + 1);
+        if (slot != NO_SLOT && !(fatal && fatal->time < firing->hit.time) &&
+            fire(L, firing, slot)) {
             store->doomed[slot / BLOCK_LANES] |= lane_bit(slot % BLOCK_LANES);
             lua_pushinteger(L, (lua_Integer)i);
             lua_rawseti(L, KILLS, (lua_Integer)firing->hit.id);
@@ -174,7 +177,8 @@ static void name_acting_event(const Scene *scene, Error *error)
     Error plain = *error;
     if (scene->acting && strncmp(plain.message, path, length) == 0 &&
         strncmp(plain.message + length, ": ", 2) == 0) {
-        fail(error, "%s: event \"%s\"%s", path, scene->acting, plain.message + length);
+        fail(error, "%s: event \"%s\"%s", scene->acting->place, scene->acting->name,
+             plain.message + length);
     }
 }
 

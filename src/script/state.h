@@ -33,7 +33,7 @@ struct Scene {
     bool loading, stepping;
     bool sampling;        /* it is preparing a rule */
     bool dispatching;     /* it is walking the groups' lists to run `init` or actions */
-    const char *acting;   /* then, the name of the last event whose actions began */
+    const Event *acting;  /* then, the last whose actions began */
     uint64_t paused_step; /* the last in which an event paused */
     FiringObserver observer;
     const char *watcher; /* what is running, if it may only watch: "a draw hook" */

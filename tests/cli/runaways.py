@@ -77,7 +77,7 @@ class Runaways(MoteCase):
                 local split = mote.event {{ name = "split", on = "{on}", actions = {{ twins }} }}
                 mote.particle {{ lifetime = 0.02, events = {{ split }} }}
                 """
-            self.ends(source, ': event "split": spawn: .*limit of 5000 particles', "--max-particles", 5000)
+            self.ends(source, ':2: event "split": spawn: .*limit of 5000 particles', "--max-particles", 5000)
 
     def test_a_timer_that_never_catches_up(self):
         self.ends("mote.every(1e-15, function() end)", ".*stopped after", "--script-timeout", 0.1)

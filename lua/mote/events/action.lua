@@ -175,14 +175,8 @@ local offspring = define("spawn", SPAWN_OPTIONS, function(options, group)
   local count, share = options.count, options.inherit
   return function(p, hit)
     if not target or target.defaults ~= defaults then errors.blame(place, resolve) end
-    core.spawn(
-      target.index,
-      count,
-      spec,
-      { hit.x, hit.y, hit.z },
-      { share * hit.vx, share * hit.vy, share * hit.vz },
-      p
-    )
+    local vx, vy, vz = share * hit.vx, share * hit.vy, share * hit.vz
+    core.spawn(target.index, count, spec, p, hit.x, hit.y, hit.z, vx, vy, vz)
   end
 end, any_name)
 

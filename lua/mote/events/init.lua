@@ -58,6 +58,7 @@ local function apply(state)
   local deeds = state.deeds
   core.configure_event(state.core, {
     name = options.name,
+    place = state.place,
     trigger = wall and "wall" or type(on) == "function" and "deflector" or on or "condition",
     wall = wall,
     once = is_once(state),

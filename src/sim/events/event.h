@@ -28,6 +28,7 @@ enum { EVENT_NAME_SIZE = 128 };
 /* One may serve several groups. */
 typedef struct {
     char name[EVENT_NAME_SIZE];
+    char place[RULE_PLACE_LENGTH]; /* "file:line" where the scene made it */
     Trigger trigger;
     const Wall *wall;
     bool once;
