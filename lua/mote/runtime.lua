@@ -50,20 +50,4 @@ function runtime.reject_field(index, name) fields.reject(registry.all[index], na
 ---@return number[]
 function runtime.parse_color(value) return color.parse(value, "color") end
 
----@param name string
-function runtime.press_key(name) hooks.emit("key", name) end
-
----@param x number
----@param y number
----@param down boolean
-function runtime.move_mouse(x, y, down)
-  local mouse = mote.mouse
-  mouse.x, mouse.y, mouse.down = x, y, down
-end
-
----@param x number
----@param y number
----@param button integer
-function runtime.click(x, y, button) hooks.emit("click", x, y, button) end
-
 return runtime

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char *examples_folder(void)
+/* NULL if there is none. */
+static const char *examples_folder(void)
 {
     const char *const folders[] = { getenv("MOTE_EXAMPLES"), MOTE_INSTALLED_EXAMPLES,
                                     MOTE_SOURCE_EXAMPLES };

@@ -21,10 +21,11 @@ static Isa widest_supported(void)
 
 static Isa choose_isa(void)
 {
+    static const char *const names[] = { "baseline", "avx2", "avx512" };
     const char *wanted = getenv("MOTE_ISA");
     Isa widest = widest_supported();
     for (Isa isa = ISA_BASELINE; wanted && isa < widest; isa++) {
-        if (strcmp(wanted, cpu_isa_name(isa)) == 0) {
+        if (strcmp(wanted, names[isa]) == 0) {
             return isa;
         }
     }
@@ -40,12 +41,6 @@ Isa cpu_isa(void)
         atomic_store_explicit(&chosen, isa, memory_order_relaxed);
     }
     return (Isa)isa;
-}
-
-const char *cpu_isa_name(Isa isa)
-{
-    static const char *const names[] = { "baseline", "avx2", "avx512" };
-    return names[isa];
 }
 
 int cpu_count(void)

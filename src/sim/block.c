@@ -62,6 +62,19 @@ void block_share_fate(Block *block, const Block *view)
     block->deferred |= view->deferred;
 }
 
+/* Picks lanes out of values that belong to another block. */
+static Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes)
+{
+    if (!values.step) {
+        return values;
+    }
+    double *picked = block_take(block, block->lanes);
+    for (size_t lane = 0; lane < block->lanes; lane++) {
+        picked[lane] = values.at[lanes[lane < block->count ? lane : 0]];
+    }
+    return lanes_varying(picked);
+}
+
 void block_extract(Block *block, Block *from, const uint8_t *lanes, size_t count)
 {
     block_gather(block, from->group, NULL, count, from->worker);
@@ -148,18 +161,6 @@ double *block_copy(Block *block, Lanes values)
     double *copy = block_take(block, block->lanes);
     block->loops->ops[OP_COPY](copy, (Lanes[OP_MAX_OPERANDS]){ values }, block->lanes);
     return copy;
-}
-
-Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes)
-{
-    if (!values.step) {
-        return values;
-    }
-    double *picked = block_take(block, block->lanes);
-    for (size_t lane = 0; lane < block->lanes; lane++) {
-        picked[lane] = values.at[lanes[lane < block->count ? lane : 0]];
-    }
-    return lanes_varying(picked);
 }
 
 void block_fail(Block *block, LaneMask lanes, const char *format, ...)

@@ -100,9 +100,6 @@ double *block_writable(Block *block, Field field);
 void *block_allocate(Block *block, size_t size);
 double *block_copy(Block *block, Lanes values);
 
-/* Picks lanes out of values that belong to another block. */
-Lanes block_pick(Block *block, Lanes values, const uint8_t *lanes);
-
 void block_fail(Block *block, LaneMask lanes, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void block_defer(Block *block);

@@ -8,16 +8,16 @@
 const RoleInfo *role_info(Role role)
 {
     static const RoleInfo roles[ROLE_END] = {
-        [ROLE_FORCE] = { "force", "force", 1, 1, 0, RETURNS_VECTOR },
-        [ROLE_PATH] = { "path", "path", 1, 1, 0, RETURNS_VECTOR },
-        [ROLE_DEFLECTOR] = { "deflector", "deflector", 1, 1, 0, RETURNS_STATE },
-        [ROLE_UPDATE] = { "update", "update", 1, 2, 0, RETURNS_NOTHING },
-        [ROLE_CONDITION] = { "condition", "condition", 1, 1, 0, RETURNS_TRUTH },
-        [ROLE_VALUE] = { "value", "value", 1, 1, 0, RETURNS_NUMBER },
-        [ROLE_MAGNETIC] = { "magnetic", "force", 1, 1, 0, RETURNS_VECTOR },
-        [ROLE_CROSSING] = { "crossing", "condition", 2, 3, 0, RETURNS_TRUTH },
-        [ROLE_PAIR] = { "pair", "pair law", 2, 1, -1, RETURNS_NUMBER },
-        [ROLE_NEIGHBOR] = { "neighbor", "neighbor sum", 2, 4, -1, RETURNS_NUMBER },
+        [ROLE_FORCE] = { "force", "force", 1, 1, RETURNS_VECTOR },
+        [ROLE_PATH] = { "path", "path", 1, 1, RETURNS_VECTOR },
+        [ROLE_DEFLECTOR] = { "deflector", "deflector", 1, 1, RETURNS_STATE },
+        [ROLE_UPDATE] = { "update", "update", 1, 2, RETURNS_NOTHING },
+        [ROLE_CONDITION] = { "condition", "condition", 1, 1, RETURNS_TRUTH },
+        [ROLE_VALUE] = { "value", "value", 1, 1, RETURNS_NUMBER },
+        [ROLE_MAGNETIC] = { "magnetic", "force", 1, 1, RETURNS_VECTOR },
+        [ROLE_CROSSING] = { "crossing", "condition", 2, 3, RETURNS_TRUTH },
+        [ROLE_PAIR] = { "pair", "pair law", 2, 1, RETURNS_NUMBER },
+        [ROLE_NEIGHBOR] = { "neighbor", "neighbor sum", 2, 4, RETURNS_NUMBER },
     };
     return &roles[role];
 }

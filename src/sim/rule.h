@@ -36,7 +36,6 @@ typedef struct {
     const char *name; /* in messages */
     int particles;
     int numbers;
-    int time_argument; /* which of the numbers is t; -1 if none */
     Returns returns;
 } RoleInfo;
 

@@ -2,7 +2,6 @@
 
 #define FARTHEST_ZOOM 1e6
 #define ORBIT_PER_HEIGHT 4.0 /* radians for a drag across the picture's height */
-#define FAR_OUTSIDE (-1e9)
 #define FILLED_SHARE 0.8 /* of the picture, by a fitted view's box */
 
 double view_height_to_fit(const View *view, int width, int height)
@@ -93,13 +92,6 @@ double camera_depth(const Camera *camera, Vec3 point)
 {
     Lens lens = camera_lens(camera);
     return lens_depth(&lens, point);
-}
-
-Pixel camera_project(const Camera *camera, Vec3 point)
-{
-    Lens lens = camera_lens(camera);
-    return lens_depth(&lens, point) >= NEAREST_DEPTH ? lens_project(&lens, point)
-                                                     : (Pixel){ FAR_OUTSIDE, FAR_OUTSIDE };
 }
 
 /* The way in the world that a move in the picture stands for, at depth 1. */

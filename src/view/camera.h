@@ -35,8 +35,6 @@ double camera_scale(const Camera *camera);
 /* How far in front of the eye a point is, in units of the centre's distance. Always 1 in 2D. A
  * thing at depth d is drawn at camera_scale / d. */
 double camera_depth(const Camera *camera, Vec3 point);
-/* A point behind the eye lands far outside the picture. */
-Pixel camera_project(const Camera *camera, Vec3 point);
 Vec3 camera_unproject_at(const Camera *camera, Pixel pixel, double depth);
 /* At the depth of the view's centre. */
 Vec3 camera_unproject(const Camera *camera, Pixel pixel);

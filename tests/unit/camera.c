@@ -2,6 +2,7 @@
 
 #include "base/random.h"
 #include "view/drawn.h"
+#include "view/lens.h"
 #include "view/pick.h"
 
 static Camera open_camera(Stage *stage, View view)
@@ -10,6 +11,12 @@ static Camera open_camera(Stage *stage, View view)
     Camera camera = { .width = 800, .height = 600 };
     camera_reset(&camera, stage);
     return camera;
+}
+
+static Pixel project(const Camera *camera, Vec3 point)
+{
+    Lens lens = camera_lens(camera);
+    return lens_project(&lens, point);
 }
 
 static const View FRONT = { .height = 6, .is_3d = true, .yaw = -M_PI_2, .fov = 1 };
@@ -27,12 +34,12 @@ TEST(a_pixel_stays_under_the_pointer_through_any_moves)
         double depth = camera.view.is_3d ? 0.1 + 3 * random_next(&random) : 1;
         Vec3 far = camera_unproject_at(&camera, at, depth), held = camera_unproject(&camera, at);
         assert_near(camera_depth(&camera, far), depth, 1e-12);
-        assert_near(camera_project(&camera, far).x, at.x, 1e-9);
-        assert_near(camera_project(&camera, far).y, at.y, 1e-9);
+        assert_near(project(&camera, far).x, at.x, 1e-9);
+        assert_near(project(&camera, far).y, at.y, 1e-9);
         camera_zoom(&camera, at, 0.2 + 4 * random_next(&random));
         camera_pan(&camera, (Pixel){ 30, -20 });
-        assert_near(camera_project(&camera, held).x, at.x + 30, 1e-9);
-        assert_near(camera_project(&camera, held).y, at.y - 20, 1e-9);
+        assert_near(project(&camera, held).x, at.x + 30, 1e-9);
+        assert_near(project(&camera, held).y, at.y - 20, 1e-9);
     }
 }
 
@@ -45,8 +52,8 @@ TEST(a_fitted_view_grows_until_the_user_pans)
     camera_preset(&camera, PRESET_TOP);
     stage.view.height = 12;
     camera_track_stage(&camera, &stage);
-    assert_near(camera_project(&camera, vec3(1, 2, 0)).x, 450, 1e-9);
-    assert_near(camera_project(&camera, vec3(1, 2, 0)).y, 200, 1e-9);
+    assert_near(project(&camera, vec3(1, 2, 0)).x, 450, 1e-9);
+    assert_near(project(&camera, vec3(1, 2, 0)).y, 200, 1e-9);
     camera_pan(&camera, (Pixel){ 1, 0 });
     stage.view.height = 24;
     camera_track_stage(&camera, &stage);
