@@ -79,6 +79,16 @@ static int boot(lua_State *L)
     return 0;
 }
 
+static bool settle_groups(World *world, Error *error)
+{
+    for (size_t i = 0; i < world->groups.count; i++) {
+        if (!motion_settle(world->groups.items[i], error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 Scene *scene_load(const SceneOptions *options, Error *error)
 {
     Scene *scene = memory_zeroed(1, sizeof *scene);
@@ -99,7 +109,11 @@ Scene *scene_load(const SceneOptions *options, Error *error)
         *(Scene **)lua_getextraspace(scene->L) = scene;
         allowance_impose(scene->L, options->memory_limit);
         scene->world->particle_limit = options->particle_limit;
-        loaded = script_protect(scene, boot, NULL, error) && scene_sync(scene, error);
+        /* The origin comes first, since settling gives velocities that follow from the rules. */
+        loaded = script_protect(scene, boot, NULL, error) && scene_sync(scene, error) &&
+                 (!options->origin || origin_capture(options->origin, scene->world) ||
+                  fail_memory(error)) &&
+                 settle_groups(scene->world, error);
     }
     if (!loaded) {
         scene_destroy(scene);
@@ -108,6 +122,7 @@ Scene *scene_load(const SceneOptions *options, Error *error)
     scene->loading = false;
     scene->options.settings = NULL;
     scene->options.memo = NULL;
+    scene->options.origin = NULL;
     return scene;
 }
 
@@ -150,10 +165,8 @@ bool scene_sync(Scene *scene, Error *error)
     if (!script_call(scene, error, "sync", NULL)) {
         return false;
     }
-    for (size_t i = 0; !scene->stepping && i < scene->world->groups.count; i++) {
-        if (!motion_settle(scene->world->groups.items[i], error)) {
-            return false;
-        }
+    if (!scene->stepping && !scene->loading && !settle_groups(scene->world, error)) {
+        return false;
     }
     scene->synced_epoch = scene->epoch;
     return true;

@@ -46,6 +46,7 @@ typedef struct {
     Occasion occasion;
     const Bytes *memo; /* to inherit from; see script/live.h */
     const Origin *id_plan;
+    Origin *origin; /* if given, it gets what the script has made; free it after a failure too */
 } SceneOptions;
 
 /* The event that last paused the scene. It explains the present pause if the counts agree. */

@@ -127,6 +127,27 @@ class WhatStays(Case):
         broken = self.lines(BUSY, "mote.reload()", *["mote.step(15) mote.reload()"] * 10, EVERYTHING).stdout
         self.assertEqual(broken, straight)
 
+    def test_velocities_that_follow_from_the_rules_do_not_restart(self):
+        repl = self.repl("""
+            version = 1
+            mote.particle { motion = "kinematic", path = { "100t", 0 } }
+            mote.particle { motion = "inertialess", position = { 1, 0 }, forces = { { "-3x", 0 } } }
+            local graph = mote.graph { repulsion = 1000 }
+            graph:spawn(3, { position = mote.zone.circle { radius = 50 } })
+            local spread = graph:max "x"
+        """)
+        repl.ask("mote.step(60)")
+        for old, new in [("100t", "200t"), ("-3x", "-2x"), ("= 1000", "= 2000")]:
+            self.edit(repl, old, new)
+            self.assertEqual(repl.ask("mote.steps"), "60", new)
+
+    def test_an_edited_default_reaches_the_past_and_an_assigned_one_does_not(self):
+        repl = self.repl("version = 1 p = mote.particle { color = 'red', mass = 2 }")
+        repl.ask("mote.step(60)")
+        self.edit(repl, "red", "blue")
+        repl.ask("p.group.mass = 3 mote.step(60) mote.seek(0.5)")
+        self.assertEqual(repl.ask("mote.steps, p.color, p.mass"), "30\t#0000ff\t2.0")
+
     def test_fields_go_by_name_and_edited_values_reach_the_living(self):
         repl = self.repl(BUSY)
         repl.ask("mote.step(60) b.color = 'lime' sparks:set { heat = 7 } mote.selected = b")

@@ -4,6 +4,7 @@ local core = require "mote.core"
 local fields = require "mote.fields"
 
 ---@class Keeper
+---@field note_load? fun(group: State) when the script has run
 ---@field save fun(group: State): table
 ---@field load fun(group: State, saved: table, occasion: Occasion)
 
@@ -75,23 +76,51 @@ keepers.events = {
   end,
 }
 
+---@param group State
+---@return table<string, number|false> values false for those that are random
+local function default_values(group)
+  local values = {}
+  for name, entry in next, group.defaults and group.defaults.values or {} do
+    values[name] = type(entry.value) == "number" and entry.value or false
+  end
+  return values
+end
+
+---@param group State
+---@param values table<string, number|false> the defaults that its particles were born under
+local function pass_on_since(group, values)
+  local old = {}
+  for name, value in next, values do
+    old[name] = { value = value or {} }
+  end
+  group.defaults = { values = old }
+  fields.apply_defaults(group)
+end
+
 -- An edited default reaches the particles that hold the old one, as an assigned default does.
 keepers.defaults = {
-  save = function(group)
-    local saved = {}
-    for name, entry in next, group.defaults and group.defaults.values or {} do
-      saved[name] = type(entry.value) == "number" and entry.value or false
-    end
-    return saved
-  end,
+  save = default_values,
   load = function(group, saved, occasion)
-    if occasion ~= "reload" then return end
-    local old = {}
-    for name, value in next, saved do
-      old[name] = { value = value or {} }
+    if occasion == "reload" then pass_on_since(group, saved) end
+  end,
+}
+
+-- It reaches those of the past too, but a default that was assigned since then does not.
+keepers.written_defaults = {
+  note_load = function(group) group.written_defaults = default_values(group) end,
+  save = function(group) return group.written_defaults or {} end,
+  load = function(group, saved, occasion)
+    local written = group.written_defaults
+    if occasion ~= "rewind" or not written or not next(saved) then return end
+    local values, is_edited = default_values(group), false
+    for _, names in ipairs { saved, written } do
+      for name in next, names do
+        if saved[name] ~= written[name] then
+          values[name], is_edited = saved[name], true
+        end
+      end
     end
-    group.defaults = { values = old }
-    fields.apply_defaults(group)
+    if is_edited then pass_on_since(group, values) end
   end,
 }
 

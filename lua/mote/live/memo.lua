@@ -91,6 +91,9 @@ function memo.note_setup()
   local options, unnamed = world.state.checked, 0
   for _, each in ipairs(registry.all) do
     unnamed = unnamed + (each.is_unnamed and 1 or 0)
+    for _, keeper in next, keepers do
+      if keeper.note_load then keeper.note_load(each) end
+    end
   end
   setup = {
     seed = core.forced_seed() or options.seed,

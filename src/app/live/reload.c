@@ -48,16 +48,17 @@ bool run_load(Session *session, Run *run, SceneOptions wishes, Error *error)
     options.occasion = wishes.occasion;
     options.memo = wishes.memo;
     options.id_plan = wishes.id_plan;
+    options.origin = inside->is_lean ? NULL : &run->origin;
 
     forget_load(session);
     watch_begin_load(&inside->watch);
     inside->held_output.count = 0;
     inside->holds_output = session->scene != NULL;
     inside->is_loading = true;
-    *run = (Run){ .scene = scene_load(&options, error), .version = inside->run.version };
+    *run = (Run){ .version = inside->run.version };
+    run->scene = scene_load(&options, error);
     inside->is_loading = false;
-    if (run->scene && (inside->is_lean || origin_capture(&run->origin, scene_world(run->scene)) ||
-                       fail_memory(error))) {
+    if (run->scene) {
         run->speed = scene_controls(run->scene)->speed;
         watch_end_load(&inside->watch);
         return true;
