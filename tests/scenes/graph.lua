@@ -162,6 +162,42 @@ test.case("any strength of signal settles at the equilibrium", function()
   end
 end)
 
+test.case("a stiff pair drifts to the centre as fast as a lone node", function()
+  local pairs_of = {}
+  for _, signal in ipairs { 0, 20, 1e3, 1e6 } do
+    local g = mote.graph { decay = 0, signal = signal }
+    local a, b = g:add { position = { 220, 100 } }, g:add { position = { 260, 100 } }
+    g:connect(a, b)
+    g:connect(b, a)
+    pairs_of[signal] = g
+  end
+  mote.step(180)
+  for signal, g in pairs(pairs_of) do
+    test.near(("at %g"):format(signal), g:mean "x", 640 - 400 * (1 - 1 / 60) ^ 180, 1e-6)
+  end
+end)
+
+test.case("a stiff node settles beside one that a pin or a wall holds", function()
+  for _, holder in ipairs { "pin", "wall" } do
+    local g = mote.graph { decay = 0, signal = 1e3, center = { -500, 360 } }
+    local held = g:add { position = { holder == "pin" and 300 or 10, 360 }, pinned = holder == "pin" }
+    local free = g:add { position = { held.x + 60, 360 } }
+    g:connect(held, free)
+    g:connect(free, held)
+    mote.step(600)
+    test.near(holder, free.v, 0, 1e-6)
+    g:clear()
+  end
+end)
+
+test.case("a signal that flows through a value crosses it", function()
+  local crossed = mote.event { when = "signal == 5" }
+  local start = mote.time
+  mote.graph({ events = { crossed }, decay = 0 }):add { signal = 10 }
+  mote.step(60)
+  test.near("in its step", crossed.last.t - start, math.ceil(math.log(0.5, 1 - 2 / 60)) / 60, 1e-9)
+end)
+
 test.case("a very fast flow neither makes nor loses signal", function()
   local g = ring(6, 6, { decay = 0, flow = 1e6 })
   mote.step(5)

@@ -174,7 +174,15 @@ static void test_at_end(Pass *pass)
     LaneMask holds;
     if (has_crossings(watch)) {
         open_earlier(&earlier, block);
-        holds = search_test(watch, block, &earlier, armed(pass), watch->event->band);
+        /* Signal flows after the events, so no test would otherwise see it cross. */
+        Block later;
+        if (block->group->pairs.is_graph) {
+            later = *block;
+            pairs_foresee_flow(&later);
+        }
+        Block *now = block->group->pairs.is_graph ? &later : block;
+        holds = search_test(watch, now, &earlier, armed(pass), watch->event->band);
+        block_share_fate(block, now);
         block_share_fate(block, &earlier);
     } else {
         holds = search_test(watch, block, block, armed(pass), watch->event->band);

@@ -188,7 +188,8 @@ void coupling_sum(Coupling *self, int stage)
     ArenaMark mark = arena_mark(&world->step_memory);
     Fault earlier;
     world_take_fault(world, &earlier);
-    self->is_void = !read_inputs(self) || !sum_if_changed(self, stage);
+    self->is_void = !read_inputs(self) || !sum_if_changed(self, stage) ||
+                    (self->kind == COUPLING_GRAPH && !graph_carry(self));
     world_take_fault(world, &self->fault);
     if (self->is_void && !self->fault.happened) {
         self->fault.happened = true;
@@ -282,6 +283,7 @@ void coupling_destroy(Coupling *self)
     }
     for (int axis = 0; axis < 3; axis++) {
         ARRAY_FREE(&self->force[axis]);
+        ARRAY_FREE(&self->carried[axis]);
     }
     ARRAY_FREE(&self->pace);
     ARRAY_FREE(&self->signal);

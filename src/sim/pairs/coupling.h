@@ -51,11 +51,13 @@ typedef struct Coupling {
 
     /* The latest sum, and what it was made from. No result depends on its being kept. */
     Numbers force[3];
-    Numbers pace;   /* of a graph: the share of its velocity that each node may take */
-    Numbers signal; /* of a graph */
-    bool is_paced;  /* the sum is for a stage that moves the nodes */
-    Fault fault;    /* why some of the forces are NaN */
-    bool is_void;   /* the fault left no sum at all */
+    Numbers pace;       /* of a graph: the share of its velocity that each node may take */
+    Numbers signal;     /* of a graph */
+    bool is_paced;      /* the sum is for a stage that moves the nodes */
+    Numbers carried[3]; /* of a graph: the velocity that each node gets beside its share */
+    bool is_carried;    /* otherwise that is 0 */
+    Fault fault;        /* why some of the forces are NaN */
+    bool is_void;       /* the fault left no sum at all */
     Bodies own, other;
     CouplingInputs summed_inputs;
     bool is_timeless;  /* the same inputs would give it again */

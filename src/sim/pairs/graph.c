@@ -7,12 +7,6 @@
 
 enum { MOST_FLOW_STEPS = 64 };
 
-/* A node's stiffness k is how fast its velocity changes as it moves, and no mode of the graph is
- * faster than 2k. So the step is stable, and left alone, up to this k·dt... */
-#define RESOLVED_STIFFNESS 0.9
-/* ...and a stiffer node is slowed until its k·dt tends to this, at which nothing overshoots. */
-#define STIFFNESS_LIMIT 0.4
-
 static void read_signal(const Coupling *graph, double *signal)
 {
     const Store *store = &graph->group->store;
@@ -173,10 +167,7 @@ bool graph_sum(Coupling *graph)
     repel_and_centre(graph, &sum);
     pull(graph, stiffness);
     for (size_t slot = 0; slot < slots; slot++) {
-        double asked = stiffness[slot] * world->dt;
-        double allowed =
-            STIFFNESS_LIMIT + (RESOLVED_STIFFNESS - STIFFNESS_LIMIT) * RESOLVED_STIFFNESS / asked;
-        graph->pace.items[slot] = asked > RESOLVED_STIFFNESS ? allowed / asked : 1;
+        graph->pace.items[slot] = graph_pace(stiffness[slot], world->dt);
     }
     return true;
 }

@@ -3,6 +3,7 @@ sim_sources += files(
   'collide.c',
   'coupling.c',
   'graph.c',
+  'graph_pace.c',
   'grid.c',
   'links.c',
   'overlaps.c',

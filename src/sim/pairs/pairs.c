@@ -176,5 +176,20 @@ void pairs_steady(Block *block, Lanes velocity[3])
     Lanes pace = coupling_lanes(&graph->pace, block, 1);
     for (int axis = 0; axis < block->dimensions; axis++) {
         velocity[axis] = block_op2(block, OP_MUL, velocity[axis], pace);
+        if (graph->is_carried) {
+            velocity[axis] = block_op2(block, OP_ADD, velocity[axis],
+                                       coupling_lanes(&graph->carried[axis], block, 0));
+        }
+    }
+}
+
+void pairs_foresee_flow(Block *block)
+{
+    const Pairs *pairs = &block->group->pairs;
+    if (pairs->is_graph) {
+        Lanes flowed = coupling_lanes(&graph_of(block->group)->signal, block, 0);
+        Lanes updated = block_op2(block, OP_SUB, block_field(block, pairs->signal),
+                                  block_stored(block, pairs->signal));
+        block_set(block, pairs->signal, block_op2(block, OP_ADD, flowed, updated));
     }
 }
