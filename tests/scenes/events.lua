@@ -280,3 +280,25 @@ test.case("action.set takes what g:set takes, in the same order", function()
     test.that("written", each.color == "#ff00ff" and each.alpha == 0.25 and each.pinned == true)
   end
 end)
+
+test.case("the turn of a slide on a rough ramp is located", function()
+  local ramp = mote.deflector.line { normal = { -0.6, 0.8 }, friction = 0.3, bounce = 0 }
+  local block = { radius = 0, gravity = { 0, -10 }, velocity = { 4, 3 }, deflectors = { ramp } }
+  local e, start = run(100, block, { when = "vx == 0" })
+  test.near("the instant", e.last.t - start, 5 / (10 * (0.6 + 0.3 * 0.8)), 1e-9)
+end)
+
+test.case("a condition on the rotation is located", function()
+  local e, start = run(40, { spin = 2 }, { when = "rotation > 0.333" })
+  test.near("the instant", e.last.t - start, 0.1665, 1e-9)
+end)
+
+test.case("a slide without inertia is one impact", function()
+  for _, wall in ipairs { floor(1), mote.deflector.circle { center = { 0, -5 }, radius = 5 } } do
+    local slider = { motion = "inertialess", radius = 0, position = { 0, 0.3 }, deflectors = { wall } }
+    slider.forces = { { 0.5, -1 } }
+    local e, _, p = run(100, slider, { on = wall })
+    test.equal(tostring(wall), e.fired, 1)
+    test.that("it slid", p.x > 0.45)
+  end
+end)

@@ -47,6 +47,14 @@ static bool cross_seam(Flight *flight)
     return false;
 }
 
+/* Whether it passes a rounded part without going in, as at the join of two tiles of a floor. */
+static bool grazes(const Flight *flight, const Touch *touch, double outward)
+{
+    const Probe *probe = &touch->probe;
+    return probe->bend > 0 && touch->surface->kind != SURFACE_TRACK &&
+           probe->gap - outward * outward / (2 * probe->bend) >= -least_gap(flight, touch->surface);
+}
+
 /* Collects the surfaces that the particle lies on. With `may_strike`, it first takes an impact
  * that is due, and then returns false to be called again. */
 static bool find_touches(Flight *flight, bool may_strike)
@@ -63,7 +71,8 @@ static bool find_touches(Flight *flight, bool may_strike)
             if (support->count < MAX_TOUCHES) {
                 support->touches[support->count++] = touch;
             }
-        } else if (may_strike && (outward < 0 || touch.surface->kind == SURFACE_TRACK)) {
+        } else if (may_strike && (outward < 0 || touch.surface->kind == SURFACE_TRACK) &&
+                   !grazes(flight, &touch, outward)) {
             flight_strike(flight, &touch, -outward);
             return false;
         }
@@ -153,6 +162,31 @@ static bool is_jammed(Flight *flight)
     return false;
 }
 
+/* Whether another surface is as near as the touched one. */
+static bool may_cross(const Flight *flight, const Touch *touch)
+{
+    for (size_t i = 0; i < flight->nearby_count; i++) {
+        const Surface *other = flight->nearby[i];
+        Probe probe = touch_now(flight, other).probe;
+        if (other != touch->surface && !probe.is_hidden && probe.gap <= touch->probe.gap) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Without inertia, a particle that is pressed on a ball does not fly off along the tangent. */
+static void cling(Flight *flight, Vec3 given)
+{
+    Touch touch = touch_now(flight, flight->struck);
+    const Probe *probe = &touch.probe;
+    if (probe->gap > 0 && probe->gap <= probe->bend * flight->dt * flight->dt &&
+        !probe->is_hidden && !may_cross(flight, &touch) &&
+        vec3_dot(vec3_sub(given, flight->struck->velocity), probe->normal) < 0) {
+        move_onto(flight, &touch);
+    }
+}
+
 static bool is_computable(const Flight *flight)
 {
     return isfinite(vec3_dot(flight->position, flight->position) +
@@ -163,6 +197,9 @@ static bool is_computable(const Flight *flight)
 void flight_run(Flight *flight)
 {
     double lag = flight->style == FLIGHT_STAGGERED ? (flight->dt - flight->elapsed) / 2 : 0;
+    Vec3 given = flight->velocity;
+    flight->start = flight->elapsed;
+    flight->struck = NULL;
     flight->touched = false;
     flight->impact_count = flight->support.count = 0;
     flight->support.stuck = false;
@@ -187,6 +224,9 @@ void flight_run(Flight *flight)
     }
     if (!fly(flight)) {
         wait_out(flight);
+    }
+    if (flight->style == FLIGHT_INERTIALESS && flight->struck) {
+        cling(flight, given);
     }
     shift_velocity(flight, -lag);
 }

@@ -34,6 +34,8 @@ typedef struct {
     double *impulses; /* added to, for each surface, at this stride */
     size_t impulse_stride;
 
+    double start;          /* what `elapsed` was at first */
+    const Surface *struck; /* last */
     size_t nearby_count;
     double scale; /* of the lengths involved */
 } Flight;

@@ -17,7 +17,8 @@ void flight_take_piece(Flight *flight);
 static inline Touch touch_now(const Flight *flight, const Surface *surface)
 {
     Body body = { vec3_add_scaled(flight->position, surface->velocity, -flight->elapsed),
-                  vec3_sub(flight->velocity, surface->velocity), flight->radius };
+                  vec3_sub(flight->velocity, surface->velocity), flight->radius,
+                  flight->acceleration };
     return (Touch){ surface, surface_probe(surface, &body), 0 };
 }
 

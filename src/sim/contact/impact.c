@@ -8,17 +8,27 @@
 /* Radians below which skipping along the inside of a curve becomes sliding. */
 #define GRAZING_ANGLE 0.01
 
+/* The speed across another wall that counts as slow. Where the two nearly continue each other,
+ * any speed along them has little of that, so it counts by what turns the particle back. */
+static double slow_speed(const Flight *flight, Vec3 struck, Vec3 other)
+{
+    double pressing = vec3_dot(struck, other) > 0
+                          ? -vec3_dot(vec3_reject(flight->acceleration, struck), other)
+                          : vec3_length(flight->acceleration);
+    return pressing * flight->dt * SHORTEST_BOUNCE / 2;
+}
+
 /* After a dead impact, slow motion against the other walls of a corner ends too. Otherwise the
  * particle would be handed between them for ever. */
 static void settle(Flight *flight, const Touch *struck)
 {
     Touch touches[MAX_TOUCHES] = { *struck };
     int count = 1;
-    double slow = vec3_length(flight->acceleration) * flight->dt * SHORTEST_BOUNCE / 2;
     for (size_t i = 0; i < flight->nearby_count && count < MAX_TOUCHES; i++) {
         Touch touch = touch_now(flight, flight->nearby[i]);
         Vec3 apart = vec3_sub(touch.surface->velocity, struck->surface->velocity);
         double outward = outward_speed(flight, &touch);
+        double slow = slow_speed(flight, struck->probe.normal, touch.probe.normal);
         bool ends =
             fabs(outward) <= slow || (outward < 0 && touch.surface->bounce == 0 &&
                                       vec3_dot(touch.probe.normal, struck->probe.normal) < 0);
@@ -68,7 +78,12 @@ void flight_strike(Flight *flight, const Touch *touch, double inward)
         settle(flight, touch);
     }
     add_impulse(flight, surface, fabs(inward + outward));
-    add_knot(flight, (Knot){ .normal = normal, .incoming = incoming, .wall = surface->wall });
+    /* Without inertia, a slide meets its wall anew as each step begins. That is no impact. */
+    bool slides_on = flight->style == FLIGHT_INERTIALESS && flight->elapsed == flight->start;
+    add_knot(
+        flight,
+        (Knot){ .normal = normal, .incoming = incoming, .wall = slides_on ? NULL : surface->wall });
+    flight->struck = surface;
     flight->impact_count++;
     flight->touched = true;
     if (surface->bounce > 1 || vec3_extent(surface->velocity) > 0) {

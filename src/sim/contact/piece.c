@@ -12,9 +12,10 @@ static Body body_after(const Flight *flight, const Surface *surface, Vec3 accele
 {
     Vec3 velocity = vec3_sub(flight->velocity, surface->velocity);
     Vec3 position = vec3_add_scaled(flight->position, surface->velocity, -flight->elapsed);
-    return (
-        Body){ vec3_add_scaled(position, vec3_add_scaled(velocity, acceleration, time / 2), time),
-               vec3_add_scaled(velocity, acceleration, time), flight->radius };
+    return (Body){
+        vec3_add_scaled(position, vec3_add_scaled(velocity, acceleration, time / 2), time),
+        vec3_add_scaled(velocity, acceleration, time), flight->radius, flight->acceleration
+    };
 }
 
 static bool supports(const Support *support, const Surface *surface)
@@ -54,7 +55,7 @@ static double time_on(const Flight *flight, const Touch *touch)
     Vec3 acceleration = flight->support.acceleration;
     Body body = body_after(flight, touch->surface, acceleration, 0);
     if (touch->probe.turning_radius == 0) {
-        return surface_edge_time(touch->surface, &body, acceleration,
+        return surface_edge_time(touch->surface, &body, touch->probe.normal, acceleration,
                                  least_gap(flight, touch->surface));
     }
     double arc = LARGEST_TURN * touch->probe.turning_radius;
@@ -164,8 +165,8 @@ void flight_take_piece(Flight *flight)
         add_impulse(flight, support->touches[i].surface, fabs(support->touches[i].push) * time);
         flight->touched = true;
     }
-    if (time == support->stop_time && support->would_stick) {
-        flight->velocity = support->carried;
+    if (time == support->stop_time) {
+        flight->velocity = support->would_stick ? support->carried : flight->velocity;
         add_knot(flight, (Knot){ .incoming = flight->velocity });
     }
 }

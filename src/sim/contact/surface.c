@@ -31,8 +31,40 @@ static Probe probe_inside_box(const Surface *box, Vec3 position, double reach)
     return nearest;
 }
 
+/* A body of no size on an edge of a box has several faces to choose from. It takes one that it
+ * is leaving by; else the one that it lies on, if it is to slide from tile to tile; else the one
+ * that it runs into. False if it is not on an edge. */
+static bool probe_box_edge(const Surface *box, const Body *body, Probe *probe)
+{
+    double near = 4 * CONTACT_TOLERANCE * (box->extent + vec3_extent(body->position));
+    double still = CONTACT_TOLERANCE * vec3_extent(body->velocity);
+    int faces = 0, best = 0;
+    for (int axis = 0; axis < box->dimensions; axis++) {
+        double below = box->from.axis[axis] - body->position.axis[axis];
+        double above = body->position.axis[axis] - box->to.axis[axis];
+        Probe face = { .gap = fmax(below, above) };
+        face.normal.axis[axis] = below > above ? -1 : 1;
+        if (face.gap > near) {
+            return false;
+        }
+        double outward = vec3_dot(body->velocity, face.normal);
+        bool lies_on = outward >= -still && vec3_dot(body->pull, face.normal) < 0;
+        int rank = outward > still ? 4 : lies_on ? 3 : outward < -still ? 2 : 1;
+        if (face.gap >= -near) {
+            faces++;
+            *probe = rank > best ? face : *probe;
+            best = rank > best ? rank : best;
+        }
+    }
+    return faces > 1;
+}
+
 static Probe probe_box(const Surface *box, const Body *body, double reach)
 {
+    Probe edge = { 0 };
+    if (reach == 0 && probe_box_edge(box, body, &edge)) {
+        return edge;
+    }
     Vec3 away, turning;
     int sides = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -52,16 +84,28 @@ static Probe probe_box(const Surface *box, const Body *body, double reach)
     return probe;
 }
 
+/* A free end is only as round as the wall is thick, and would stop a body of no size that comes
+ * along a floor to the foot of a ramp. That body meets the side instead. */
+static bool meets_side_at_end(const Surface *segment, const Body *body, double along)
+{
+    bool is_start = along < 0;
+    bool is_free = is_start ? !segment->is_continued : vec3_extent(segment->onward) == 0;
+    double beyond = is_start ? -along : along - segment->length;
+    return body->radius < segment->radius && is_free && beyond <= 2 * segment->radius &&
+           vec3_dot(body->velocity, segment->direction) * (is_start ? 1 : -1) > 0;
+}
+
 static Probe probe_segment(const Surface *segment, const Body *body, double reach)
 {
     Vec3 away = vec3_sub(body->position, segment->from);
     double along = vec3_dot(away, segment->direction);
     Vec3 side = vec3(segment->direction.y, -segment->direction.x, 0);
-    if (along >= 0 && along <= segment->length) {
+    if ((along >= 0 && along <= segment->length) || meets_side_at_end(segment, body, along)) {
         /* From the segment's own normal: subtracting would lose it when the gap is tiny. */
         double height = vec3_dot(away, side);
+        bool is_behind = height != 0 ? height < 0 : vec3_dot(body->pull, side) > 0;
         return (Probe){ .gap = fabs(height) - reach,
-                        .normal = vec3_scale(side, height < 0 ? -1 : 1) };
+                        .normal = vec3_scale(side, is_behind ? -1 : 1) };
     }
     if (along > 0) {
         away = vec3_sub(body->position, segment->to);
@@ -137,15 +181,15 @@ static double time_between(const Surface *surface, const Body *body, Vec3 accele
                 time_to_pass(body, acceleration, surface->to, vec3_scale(ahead, -1), slack));
 }
 
-double surface_edge_time(const Surface *surface, const Body *body, Vec3 acceleration, double slack)
+double surface_edge_time(const Surface *surface, const Body *body, Vec3 normal, Vec3 acceleration,
+                         double slack)
 {
     if (surface->kind == SURFACE_SEGMENT) {
         return time_between(surface, body, acceleration, surface->direction, slack);
     }
     double time = INFINITY;
     for (int axis = 0; surface->kind == SURFACE_BOX && axis < surface->dimensions; axis++) {
-        double at = body->position.axis[axis];
-        if (at > surface->from.axis[axis] && at < surface->to.axis[axis]) {
+        if (normal.axis[axis] == 0) {
             Vec3 ahead = { 0 };
             ahead.axis[axis] = 1;
             time = fmin(time, time_between(surface, body, acceleration, ahead, slack));

@@ -44,6 +44,7 @@ typedef ARRAY(Surface) SurfaceList;
 typedef struct {
     Vec3 position, velocity;
     double radius;
+    Vec3 pull; /* the applied acceleration; at a sharp edge it tells which face is the floor */
 } Body;
 
 typedef struct {
@@ -67,8 +68,9 @@ Probe surface_probe(const Surface *surface, const Body *body);
 double surface_safe_time(const Surface *surface, const Body *body, const Probe *probe,
                          Vec3 acceleration, double horizon, double slack);
 
-/* When a body that slides on a flat part gets `slack` beyond its edge. */
-double surface_edge_time(const Surface *surface, const Body *body, Vec3 acceleration, double slack);
+/* When a body that slides on a flat part, which has this normal, gets `slack` beyond its edge. */
+double surface_edge_time(const Surface *surface, const Body *body, Vec3 normal, Vec3 acceleration,
+                         double slack);
 
 /* The same point of a seam's periodic box, `elapsed` into the step, brought inside along the
  * seam's axis. */

@@ -11,12 +11,25 @@ typedef struct {
     ArenaMark mark;
     uint8_t lanes[BLOCK_LANES];
     size_t slots[BLOCK_LANES];
+    alignas(CACHE_LINE) double start[BLOCK_LANES]; /* of each one's motion in this step */
     Block now, earlier;
 } Probes;
 
 static double *column(Block *block)
 {
     return block_copy(block, lanes_zero());
+}
+
+/* Rotation is the one other field that changes with the motion. */
+static void set_time(Block *block, const Probes *probes, Lanes time)
+{
+    block->time = time;
+    Lanes spin = block_field(block, FIELD_SPIN);
+    if (!lanes_all_are(spin, 0)) {
+        Lanes turned = block_op2(block, OP_SUB, time, lanes_varying(probes->start));
+        block_set(block, FIELD_ROTATION,
+                  block_op3(block, OP_MUL_ADD, spin, turned, block_stored(block, FIELD_ROTATION)));
+    }
 }
 
 static void place(Probes *probes, Block *block, const Pieces *pieces, bool at_end)
@@ -35,7 +48,7 @@ static void place(Probes *probes, Block *block, const Pieces *pieces, bool at_en
             values[velocity_field(axis)][i] = point->velocity.axis[axis];
         }
     }
-    block->time = lanes_varying(time);
+    set_time(block, probes, lanes_varying(time));
 }
 
 static void open_probes(Probes *probes, Block *parent, const Pieces *pieces)
@@ -43,8 +56,10 @@ static void open_probes(Probes *probes, Block *parent, const Pieces *pieces)
     size_t count = 0;
     FOR_EACH_LANE (lane, pieces->lanes) {
         probes->lanes[count] = (uint8_t)lane;
+        probes->start[count] = lane_value(parent->start, lane);
         probes->slots[count++] = block_slot(parent, lane);
     }
+    memset(probes->start + count, 0, (BLOCK_LANES - count) * sizeof *probes->start);
     probes->parent = parent;
     probes->mark = arena_mark(&parent->worker->arena);
     block_gather(&probes->now, parent->group, probes->slots, count, parent->worker);
@@ -154,7 +169,7 @@ static Lanes holds_at(const Watch *watch, Probes *probes, const Splines *splines
         block_set(now, velocity_field(axis),
                   polynomial(now, splines->terms[velocity_field(axis)], 3, share));
     }
-    now->time = polynomial(now, splines->terms[COORDINATES], 2, share);
+    set_time(now, probes, polynomial(now, splines->terms[COORDINATES], 2, share));
     return run_condition(watch, now, &probes->earlier, lanes, 0);
 }
 

@@ -1,5 +1,5 @@
 /* The way that particles took through a step, for events to search. It is smooth between knots:
- * impacts, wraps, and the ends of slides. */
+ * impacts, wraps, and the ends and turns of slides. */
 #pragma once
 
 #include "base/vec3.h"
