@@ -4,6 +4,7 @@ local color = require "mote.color"
 local core = require "mote.core"
 local errors = require "mote.errors"
 local hooks = require "mote.hooks"
+local object = require "mote.object"
 local world = require "mote.world"
 
 local draw = {}
@@ -194,6 +195,11 @@ end
 function draw.picture(selected)
   core.show_selected(selected)
   record("a draw hook", hooks.emit, "draw")
+  local edited = hooks.has "draw" and object.revert_edits()
+  if edited then
+    local message = "%s: a draw hook may not change the simulation, but changed a table of this %s"
+    error(message:format(edited.origin, edited.kind.name), 0)
+  end
 end
 
 return draw

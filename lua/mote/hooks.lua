@@ -118,6 +118,10 @@ function hooks.after(seconds, fn) start("after", check.not_negative(seconds, "af
 
 ---Hooks that are added meanwhile wait for the next time.
 ---@param what string
+---@return boolean
+function hooks.has(what) return listeners[what][1] ~= nil end
+
+---@param what string
 ---@param ... any
 function hooks.emit(what, ...)
   local list = listeners[what]

@@ -201,17 +201,63 @@ local function refresh(state)
 end
 
 ---@param copies any[]
----@return boolean
-local function differs(copies)
-  for i = 1, #copies, 3 do
+---@param first? integer
+---@return integer? index of the first table from there on that has changed
+local function differs(copies, first)
+  for i = first or 1, #copies, 3 do
     local copy, size = copies[i + 1], 0
     for key, entry in next, copies[i] do
-      if copy[key] ~= entry then return true end
+      if copy[key] ~= entry then return i end
       size = size + 1
     end
-    if size ~= copies[i + 2] then return true end
+    if size ~= copies[i + 2] then return i end
+  end
+  return nil
+end
+
+---@param value any
+---@param wanted table
+---@param depth integer bounds the search, since tables may hold each other
+---@return boolean
+local function holds(value, wanted, depth)
+  if value == wanted then return true end
+  for _, entry in next, depth > 0 and check.is_plain(value) and value or {} do
+    if holds(entry, wanted, depth - 1) then return true end
   end
   return false
+end
+
+---@param state State
+---@param changed table
+---@return boolean
+local function is_cosmetic(state, changed)
+  for key, option in next, state.kind.options do
+    if option.is_cosmetic and holds(state.given[key], changed, 3) then return true end
+  end
+  return false
+end
+
+---Takes back the changes in place since the last sync, unless they touch only the picture.
+---@return State? one that had such a change
+function object.revert_edits()
+  local edited
+  for state in next, watched do
+    local copies = state.copies
+    local i = differs(copies)
+    while i do
+      local changed, copy = copies[i], copies[i + 1]
+      if not is_cosmetic(state, changed) then
+        edited = state
+        for _, keys in ipairs { changed, copy } do
+          for key in next, keys do
+            changed[key] = copy[key]
+          end
+        end
+      end
+      i = differs(copies, i + 3)
+    end
+  end
+  return edited
 end
 
 ---Brings one object's checked options up to date, without applying them.

@@ -174,11 +174,19 @@ class Draw(DrawingCase):
             "p:kill()",
             "p.group:add {}",
             "p.group.mass = 2",
+            "table.insert(p.group.forces, { 1, 0 })",
             "mote.group {}",
             "mote.step()",
         ):
             source = f'local p = mote.particle {{}} mote.on("draw", function() {change} end)'
             self.assertRefused(source, "may not change the simulation")
+
+    def test_a_draw_hook_may_change_a_look_in_place(self):
+        source = """
+            local p = mote.particle { look = { arrows = {} } }
+            mote.on("draw", function() p.group.look.arrows[1] = "velocity" end)
+        """
+        self.headless(source, "--screenshot", "out.png")
 
     def test_random_numbers_drawn_for_a_sprite_leave_the_scenes_alone(self):
         sprite = "mote.sprite { size = 4, draw = function() math.random() end }\n"
