@@ -166,6 +166,9 @@ function group.make(kind, options)
   if registry.by_name[given.name] then
     errors.raise('%s: there is already one named "%s"', kind.name, given.name)
   end
+  if checked.path and options.motion == nil then
+    core.warn(state.origin .. ': warning: path has no effect without motion = "kinematic"')
+  end
   state.is_unnamed = not given.name
   given.name = given.name or fresh_name()
   checked.name = given.name

@@ -121,6 +121,10 @@ static void take_state(lua_State *L, int first, const Run *run)
 {
     Block *block = run->cursor.call->block;
     int dimensions = block->dimensions;
+    if (dimensions == 2 && lua_toboolean(L, first) && !lua_isnil(L, first + 5)) {
+        luaL_error(L, "%s: deflector: must return x, y, vx, vy in a 2D scene, got six values",
+                   run->cursor.rule->place);
+    }
     for (int i = 0; lua_toboolean(L, first) && i < 2 * dimensions; i++) {
         double value = returned_number(L, first + i, run->cursor.rule,
                                        dimensions == 2 ? "x, y, vx, vy or nothing"

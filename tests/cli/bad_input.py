@@ -54,6 +54,9 @@ MISTAKES = {
     "g.forces = { function(q) return q.ax end }": "acceleration",
     "g.forces = { function() return 1e308 end } p.mass = 1e-10": "not finite",
     "g.deflectors = { function() return 1, 2 end }": "x, y, vx, vy or nothing",
+    "g.deflectors = { function() return 1, 2, 0, 3, 4, 0 end }": "got six values",
+    "mote.on('step', function() mote.restore 'none.snap' end)": "cannot be read",
+    "mote.state.f = print mote.on('step', function() mote.save 'a.snap' end)": "not plain data",
     "g.update = function() coroutine.yield() end": "yield",
     "g.emitters = { mote.emitter { rate = 9, chrge = 1 } }": '"chrge"',
     "g.deflectors = { mote.deflector.line { point = { 0, 0 }, normal = { 0, 0 } } }": "zero",
@@ -65,6 +68,11 @@ MISTAKES = {
 
 
 class BadInput(MoteCase):
+    def test_a_path_that_nothing_follows_gets_a_warning(self):
+        done = self.headless("\nmote.particle { path = { 't', 0 } }")
+        self.assertRegex(done.stderr, r'scene.lua:\d+: warning: .*motion = "kinematic"')
+        self.assertEqual(self.headless("mote.particle { path = { 't', 0 }, motion = 'dynamic' }").stderr, "")
+
     def test_each_mistake(self):
         for line, message in MISTAKES.items():
             with self.subTest(line):

@@ -73,7 +73,7 @@ class Snapshots(LiveCase):
         self.assertEqual(*done.stdout.splitlines())
         reasons += ["stranger", "3D", "No such file"]
         for line, name, reason in zip(done.stderr.splitlines(), names, reasons, strict=True):
-            self.assertRegex(line, f"^{name}: .*{reason}")
+            self.assertRegex(line, f"^console:1: {name}: .*{reason}")
 
     def test_nonsense_under_a_right_checksum_does_not_crash(self):
         good, chance, lines = self.saved(), random.Random(1), []

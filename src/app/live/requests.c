@@ -5,6 +5,19 @@
 /* Scripts that ask for something each time they are loaded or stepped must still come to rest. */
 enum { MOST_REQUESTS = 10000 };
 
+/* By the time that a request fails, the line that made it is no longer running. */
+static bool blame(const Session *session, const Request *request, const Error *cause, Error *error)
+{
+    const char *message = cause->message;
+    size_t length = session->path ? strlen(session->path) : 0;
+    if (length > 0 && strncmp(message, session->path, length) == 0 &&
+        strncmp(message + length, ": ", 2) == 0) {
+        return fail(error, "%s%s", request->place, message + length);
+    }
+    bool is_of_file = strncmp(message, request->path, strlen(request->path)) == 0;
+    return is_of_file ? fail(error, "%s: %s", request->place, message) : fail(error, "%s", message);
+}
+
 static bool write_file(Session *session, const Request *request, Error *error)
 {
     Error cause;
@@ -16,10 +29,7 @@ static bool write_file(Session *session, const Request *request, Error *error)
                       : request->kind == REQUEST_SCREENSHOT
                           ? keep_screenshot(session, request->path, &cause)
                           : keep_export(session, request->path, request->group, &cause);
-    bool has_place =
-        !is_written && strncmp(cause.message, request->path, strlen(request->path)) != 0;
-    return is_written || (has_place ? fail(error, "%s", cause.message)
-                                    : fail(error, "%s: %s", request->place, cause.message));
+    return is_written || blame(session, request, &cause, error);
 }
 
 bool requests_add(void *context, const Request *request, Error *error)
@@ -75,13 +85,15 @@ bool requests_write_files(Session *session, Error *error)
 
 static bool grant(Session *session, const Request *request, Error *error)
 {
+    Error cause;
     switch (request->kind) {
     case REQUEST_UNDO:
         return undo_pop(session, error);
     case REQUEST_SEEK:
         return rewind_seek(session, request->time, error);
     case REQUEST_RESTORE:
-        return rewind_restore(session, request->path, true, error);
+        return rewind_restore(session, request->path, true, &cause) ||
+               blame(session, request, &cause, error);
     case REQUEST_RELOAD:
     case REQUEST_RETUNE:
         return reload_scene(session, request->kind, error);

@@ -72,6 +72,10 @@ static void take_results(Job *job)
         if (result_count > 0) {
             add_output(job, value_truth(c, results[0]));
         }
+        if (dimensions == 2) {
+            trap(c, both(c, value_truth(c, results[0]), unless(c, results[5].is_nil)),
+                 "returns six values in a 2D scene");
+        }
         for (int i = 0; i < 2 * dimensions; i++) {
             Field field = i < dimensions ? position_field(i) : velocity_field(i - dimensions);
             Node given = value_truth(c, results[0]), number = returned_number(c, results[i], given);
