@@ -64,3 +64,45 @@ test.case("a point climbs a ramp from a floor, and does not fall between tiles",
   test.near("the height that 4 m/s along the ramp gives", top.last.y, -0.8, 1e-6)
   test.near("the dropped one", dropped.y, 0, 1e-9)
 end)
+
+-- Round numbers make points hit edges and corners exactly.
+local function try_tile_map(seed)
+  math.randomseed(seed)
+  local is_open, tiles = {}, {}
+  for cell = 0, 35 do
+    local x, y = cell % 6, cell // 6
+    if x % 5 == 0 or y % 5 == 0 or math.random() < 0.25 then
+      local tile = { min = { x, y }, max = { x + 1, y + 1 }, keep = "outside" }
+      tile.bounce, tile.friction = seed % 3 / 2, seed % 2 / 10
+      tiles[#tiles + 1] = deflector.box(tile)
+    else
+      is_open[x .. " " .. y] = true
+    end
+  end
+  local function is_outside(x, y)
+    for corner = 0, 3 do
+      local dx, dy = corner % 2 - 0.5, corner // 2 - 0.5
+      if is_open[math.floor(x + 1e-6 * dx) .. " " .. math.floor(y + 1e-6 * dy)] then return true end
+    end
+  end
+  local g =
+    mote.group { radius = 0, deflectors = tiles, gravity = seed > 12 and { 4, 8 } or { 0, seed // 7 * 8 } }
+  for _ = 1, 100 do
+    local x, y = math.random(2, 10) / 2, math.random(2, 10) / 2
+    if is_outside(x, y) then
+      g:add { position = { x, y }, velocity = { math.random(-2, 2), math.random(-2, 2) } }
+    end
+  end
+  mote.step(40)
+  for p in g:each() do
+    test.that(("seed %d: %g, %g is outside"):format(seed, p.x, p.y), is_outside(p.x, p.y))
+  end
+  g:clear()
+end
+
+test.case("no point gets in between the tiles of a map", function()
+  mote.world.dt = 0.125
+  for seed = 1, 18 do
+    try_tile_map(seed)
+  end
+end)

@@ -1,5 +1,7 @@
 #include "sim/contact/surface.h"
 
+#include <float.h>
+
 /* For a solid within `reach` of a convex core. `away` leads from the core's nearest point, and
  * `turning` is the part of the velocity that does not carry that point along. */
 static Probe probe_rounded(Vec3 away, Vec3 turning, double reach, Vec3 fallback)
@@ -33,12 +35,13 @@ static Probe probe_inside_box(const Surface *box, Vec3 position, double reach)
 
 /* A body of no size on an edge of a box has several faces to choose from. It takes one that it
  * is leaving by; else the one that it lies on, if it is to slide from tile to tile; else the one
- * that it runs into. False if it is not on an edge. */
+ * that it runs into fastest. False if it is not on an edge. */
 static bool probe_box_edge(const Surface *box, const Body *body, Probe *probe)
 {
     double near = 4 * CONTACT_TOLERANCE * (box->extent + vec3_extent(body->position));
     double still = CONTACT_TOLERANCE * vec3_extent(body->velocity);
-    int faces = 0, best = 0;
+    double best = -INFINITY;
+    int faces = 0;
     for (int axis = 0; axis < box->dimensions; axis++) {
         double below = box->from.axis[axis] - body->position.axis[axis];
         double above = body->position.axis[axis] - box->to.axis[axis];
@@ -49,11 +52,11 @@ static bool probe_box_edge(const Surface *box, const Body *body, Probe *probe)
         }
         double outward = vec3_dot(body->velocity, face.normal);
         bool lies_on = outward >= -still && vec3_dot(body->pull, face.normal) < 0;
-        int rank = outward > still ? 4 : lies_on ? 3 : outward < -still ? 2 : 1;
+        double rank = outward > still ? INFINITY : lies_on ? DBL_MAX : -outward;
         if (face.gap >= -near) {
             faces++;
             *probe = rank > best ? face : *probe;
-            best = rank > best ? rank : best;
+            best = fmax(best, rank);
         }
     }
     return faces > 1;
