@@ -49,6 +49,11 @@ class Importing(MoteCase):
         for number, want in enumerate(wanted, 1):
             self.assert_near(self.state(100, group=f"p{number}"), want)
 
+    def test_an_absolute_position_that_reads_the_last_starts_from_p0(self):
+        formulas = {"fx": "t", "fy": "y", "fz": "2 - Y"}
+        self.save([{"p0_fis": [1, -2, 3], "isMassless": True, "kinematicMode": "position"} | formulas])
+        self.assert_near(self.state(50), [0.5, -2, 4, 1])
+
     def test_events_and_text_that_stays_text(self):
         name = 'a "b" ]] \\ é", print("escaped") --'
         conditions = [

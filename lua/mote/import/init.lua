@@ -40,16 +40,29 @@ local function color_text(value, label)
 end
 
 ---@param parts Json[]
+---@param origin? number[] to be taken off their values
 ---@return string
-local function formula_list(parts)
+local function formula_list(parts, origin)
   local rewritten = {}
   for i, part in ipairs(parts) do
     local is_number = type(part.value) == "number"
     local text = is_number and scalar(part:as(check.number))
       or formulas.rewrite(part:as(check.text, ""), part.path)
+    if origin and origin[i] ~= 0 then
+      text = ("(%s) - %s"):format(text == "" and "0" or text, scalar(origin[i]))
+    end
     rewritten[i] = (text == "" or text == "0") and 0 or text
   end
   return list(rewritten)
+end
+
+---@param parts Json[]
+---@return boolean
+local function read_position(parts)
+  for _, part in ipairs(parts) do
+    if type(part.value) == "string" and part.value:find "%f[%a][xyzXYZ]%f[%A]" then return true end
+  end
+  return false
 end
 
 ---The camera's vectors are stored as y, z, x.
@@ -149,13 +162,16 @@ local kinematic_mode = check.one_of("position", "velocity", "acceleration")
 local function add_motion(lines, particle, integrator)
   local is_massless = particle:get("isMassless"):as(check.boolean, false)
   local mode = is_massless and particle:get("kinematicMode"):as(kinematic_mode, "offset")
-  local given = is_massless and formula_list { particle:get "fx", particle:get "fy", particle:get "fz" }
   local position, velocity = particle:get("p0_fis"):vector(), particle:get("v0_fis"):vector()
+  local parts = { particle:get "fx", particle:get "fy", particle:get "fz" }
+  -- A path adds to the starting position, which an absolute one needs only if it reads it.
+  if mode == "position" and not read_position(parts) then position = nil end
+  local given = is_massless and formula_list(parts, mode == "position" and position or nil)
   local is_kinematic = mode == "offset" or mode == "position"
   add(lines, "motion", is_kinematic and '"kinematic"' or mode == "velocity" and '"inertialess"')
   add(lines, "integrator", not is_kinematic and scalar(integrator))
   add(lines, "gravity", mode and mode ~= "offset" and "false")
-  add(lines, "position", mode ~= "position" and position and list(position))
+  add(lines, "position", position and list(position))
   add(lines, "velocity", mode ~= "position" and mode ~= "velocity" and velocity and list(velocity))
   add(lines, "path", is_kinematic and given)
   if mode and not is_kinematic then
