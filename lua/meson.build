@@ -11,6 +11,7 @@ lua_modules = files(
   'mote/console/inspect.lua',
   'mote/console/locals.lua',
   'mote/console/lookalike.lua',
+  'mote/console/topics.lua',
   'mote/curve.lua',
   'mote/deflector.lua',
   'mote/draw.lua',

@@ -53,6 +53,7 @@ local mote = {
   events = events.by_name,
   params = params.proxy,
   ---The pointer, in world units.
+  ---@type mote.Mouse
   mouse = variables.mouse,
 
   scene = world.scene,

@@ -94,6 +94,23 @@ class Evaluating(LiveCase):
         ]:
             self.assertIn(text, self.lines(SCENE, f"help({topic})").stdout)
 
+    def test_help_follows_values_and_the_names_that_it_shows(self):
+        scene = "mote.scene { view = {} } p = mote.particle { look = {} } g = p.group"
+        for topic, text in [
+            ("p.kill", ":kill()"),
+            ("help", "help(mote)"),
+            ("g.look", "trail_width"),
+            ("'look'", "trail_width"),
+            ("mote.world.view", "y_up"),
+            ("mote.mouse", "left button"),
+            ("'Timed'", "a formula of t"),
+            ("'formula'", "atan2"),
+            ("'g:set'", "writes to many"),
+            ("'bounce'", "  ground "),
+            ("'bounce'", "  collide "),
+        ]:
+            self.assertIn(text, self.lines(scene, f"help({topic})").stdout)
+
     def test_help_on_a_method_is_about_its_own_kind(self):
         scene = "g = mote.group {} h = mote.histogram { name = 'h', min = 0, max = 1 }"
         for topic, text, other in [

@@ -22,6 +22,9 @@ local modules = {}
 ---@type table<string, Class>
 local classes = {}
 annotations.classes = classes
+---@type table<string, { type: string, text: string[] }>
+local aliases = {}
+annotations.aliases = aliases
 
 ---Splits "{ a: number }|nil and words" after the type.
 ---@param text string
@@ -53,13 +56,19 @@ local function comment_above(lines, number)
 end
 
 for name, source in order.pairs(core.embedded_sources()) do
-  local lines, class = {}, nil
+  local lines, class, alias = {}, nil, nil
   modules[name] = lines
   for line in source:gmatch "(.-)\n" do
     lines[#lines + 1] = line
     local class_name, parents = line:match "^%-%-%-@class (mote[%w_.]*):?(.*)"
     local field, optional, rest = line:match "^%-%-%-@field ([%w_]+)(%??) (.*)"
-    if class_name then
+    local alias_name, meaning = line:match "^%-%-%-@alias (mote%.%w+) ?(.*)"
+    if alias_name then
+      alias = { type = meaning, text = comment_above(lines, #lines) }
+      aliases[alias_name] = alias
+    elseif alias and line:find "^%-%-%-|" then
+      table.insert(alias.text, "  " .. line:sub(4))
+    elseif class_name then
       class = classes[class_name] or { name = class_name, parents = "", fields = {} }
       class.text, class.parents = comment_above(lines, #lines), class.parents .. parents
       classes[class_name] = class
@@ -69,7 +78,7 @@ for name, source in order.pairs(core.embedded_sources()) do
       local is_method = optional == "" and kind:find "^fun%(" ~= nil
       table.insert(class.fields, { name = field, type = kind, text = text, is_method = is_method })
     elseif not line:find "^%-%-%-" then
-      class = nil
+      class, alias = nil, nil
     end
   end
 end

@@ -34,10 +34,12 @@ local function submit()
   if not succeeded and not why then return buffer:insert "\n" end
   history.add(code)
   buffer:set ""
-  scrollback.turn(-math.huge)
+  local start = scrollback.next_line()
   scrollback.add("> " .. code:gsub("\n", "\n  "), theme.accent)
   console.listen()
   if why then scrollback.add(why, theme.red) end
+  -- An error comes last, and must be seen.
+  scrollback.show_from(why and scrollback.next_line() or start)
 end
 
 local function complete()

@@ -47,6 +47,19 @@ end
 ---@param pages number up; an infinity goes to that end
 function scrollback.turn(pages) below = math.floor(clamp(below + pages * page, 0, 1 << 30)) end
 
+---@return integer number that the next line will have
+function scrollback.next_line() return last + 1 end
+
+---Scrolls to the end, but not so far that this line is out of view.
+---@param number integer
+function scrollback.show_from(number)
+  below = -page
+  for i = math.max(number, first), last do
+    below = below + rows_in(i)
+  end
+  below = math.max(below, 0)
+end
+
 ---@return integer[]? from
 ---@return integer[] to
 local function selection()
