@@ -22,6 +22,12 @@ class Keeping(MoteCase):
         shown = self.repl("mote.step(2)", "mote.reload()", "mote.step()", "show()", "mote.reset()", "show()")
         self.assertEqual(shown, ["t,x 0,0 1,1 2,2 3,3\t3", "t,x 0,0\t0"])
 
+    def test_a_plot_that_a_reload_adds_starts_at_the_present(self):
+        self.write("scene.lua", SCENE.replace('name = "x"', 'name = mote.state.name or "old"'))
+        lines = "mote.step(2) mote.state.name = 'x' mote.reload()\nshow()\nn = mote.step()\nshow()"
+        shown = self.mote("repl", "scene.lua", stdin=lines).stdout.splitlines()
+        self.assertEqual(shown, ["t,x 2,2\t2", "t,x 2,2 3,3\t3"])
+
     def test_rewinding_hides_the_later_data_until_the_run_takes_another_way(self):
         there_and_back = ["mote.step(3)", "mote.seek(1)", "show()", "mote.seek(3)", "show()"]
         shown = self.repl(*there_and_back, "mote.seek(1)", "ball.vx = 5", "mote.step(2)", "show()")

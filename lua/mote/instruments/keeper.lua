@@ -1,5 +1,6 @@
 -- What instruments have gathered, as plain data for reloads, rewinding and snapshots.
 local board = require "mote.instruments.board"
+local plot = require "mote.instruments.plot"
 
 local keeper = {}
 
@@ -32,6 +33,8 @@ function keeper.load(saved, occasion)
       if occasion ~= "reload" or not state.tally then state.tally = kept end
     elseif kept and table.concat(kept.names, "\n") == table.concat(record.names, "\n") then
       record.columns, record.stride, record.step = kept.columns, kept.stride, kept.step
+    elseif record then
+      plot.forget_start(state)
     end
   end
 end

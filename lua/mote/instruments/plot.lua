@@ -31,6 +31,7 @@ local MOST_SAMPLES = 4096
 ---@field first_curve integer
 ---@field stride integer steps from one sample to the next
 ---@field step? integer of the last sample
+---@field lacks_present? boolean it takes a sample as soon as it is looked at
 
 local has_loaded = false
 
@@ -155,6 +156,7 @@ end
 ---@param state State
 local function sample(state)
   local record, now, step = state.record, core.clock()
+  record.lacks_present = nil
   if record.step and step <= record.step then
     if is_repeating(state, now) then return end
     keep(record, 1, count_before(record.columns[1], now), 1)
@@ -173,6 +175,7 @@ end
 ---@param state State
 ---@return number[][]
 function plot.columns(state)
+  if state.record.lacks_present then sample(state) end
   local record, now, _, dt = state.record, core.clock()
   local times, columns = record.columns[1], {}
   local first = count_before(times, now - (state.checked.span or math.huge) - dt / 2) + 1
@@ -200,13 +203,18 @@ local KIND = object.kind {
 }
 
 local function sample_all()
-  local _, step = core.clock()
   for _, state in ipairs(board.all) do
-    if state.kind == KIND then
-      -- A reload or a snapshot has put the clock forward, so the script's start is not this run's.
-      if state.record.step == 0 and step > state.record.stride then clear(state) end
-      sample(state)
-    end
+    if state.kind == KIND then sample(state) end
+  end
+end
+
+---Call when a reload, a seek or a snapshot has set the clock. If that has put it forward, the
+---sample of the script's start is not of this run.
+---@param state State
+function plot.forget_start(state)
+  if state.record.step == 0 and select(2, core.clock()) > 0 then
+    clear(state)
+    state.record.lacks_present = true
   end
 end
 
