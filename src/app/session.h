@@ -18,8 +18,8 @@ typedef struct {
     bool has_paused; /* it came from the running scene, not from a load; a fix resumes */
     Error error;
     char file[512];
-    int line; /* 0 if the message names none */
-    char source_line[256];
+    int line;          /* 0 if the message names none */
+    char source[8192]; /* the file from that line on */
 } Problem;
 
 typedef enum { LINE_DONE, LINE_FAILED, LINE_UNFINISHED } LineOutcome;
@@ -34,6 +34,7 @@ typedef struct {
     uint64_t generation; /* rises when the scene is replaced */
     Problem problem;
     char notice[512]; /* the latest news, such as "Restarted: the seed changed" */
+    bool notice_warns;
     uint64_t notices; /* rises with each */
     /* If set, all that the scene and the console print is also added here, for a reader to take. */
     Bytes *transcript;
@@ -90,13 +91,16 @@ void session_reload(Session *session);
 void session_reset(Session *session);
 void session_undo(Session *session);
 
-/* Call before a tool changes the scene, so that session_undo can take the change back. */
+/* Call before a tool or a drag changes the scene, so that session_undo can take the change back. */
 void session_mark_undo(Session *session);
 /* Call after the user has changed the scene by hand, so that rewinding keeps the change. */
 void session_note_edit(Session *session);
 /* The same, for work that would be missed: if it is not exported, it goes to a recovery file when
- * the run ends. session_mark_undo implies it. */
+ * the run ends. */
 void session_note_drawing(Session *session);
+/* Call after a hook has had a key or a click. What it did is kept, though it may have done nothing.
+ */
+void session_note_input(Session *session);
 
 /* F12 and Ctrl+S. Each writes beside the scene, and names the file in the notice. */
 void session_screenshot(Session *session);

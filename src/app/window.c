@@ -99,7 +99,7 @@ static void run_interface(Window *window, const Fact *input)
         fact_truth("problem_has_paused", problem->has_paused),
         fact_text("problem_file", problem->file),
         fact_integer("problem_line", problem->line),
-        fact_text("problem_source", problem->source_line),
+        fact_text("problem_source", problem->stands ? problem->source : ""),
         fact_integer("revision", (double)window->actor.revision),
         fact_text("pause_event", is_explained ? controls->pause.event : NULL),
         fact_integer("hit_id", (double)hit.id),
@@ -111,6 +111,7 @@ static void run_interface(Window *window, const Fact *input)
         fact_number("hit_vy", hit.velocity.y),
         fact_number("hit_vz", hit.velocity.z),
         fact_text("notice", session->notice),
+        fact_truth("notice_warns", session->notice_warns),
         fact_integer("notices", (double)session->notices),
         { 0 },
     };

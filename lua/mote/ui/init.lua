@@ -43,7 +43,7 @@ local function route_key(input)
   elseif not gui.focus then
     commands.press(input)
     if not input.ctrl and not gui.focus and input.key ~= "" then
-      scene.tell("pointer", "press_key", input.key)
+      if scene.tell("pointer", "press_key", input.key) then host.act "note input" end
     end
   elseif commands.is_global(input) then
     commands.press(input)
@@ -111,7 +111,8 @@ local function pass(status, input)
   gui.begin(input, rect(0, 0, status.width, status.height), status.now)
   if status.notices ~= notices then
     notices = status.notices
-    toast.say(status.notice)
+    local tell = status.notice_warns and toast.warn or toast.say
+    tell(status.notice)
   end
   route(input)
   lay_out()

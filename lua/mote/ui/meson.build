@@ -10,6 +10,7 @@ lua_modules += files(
   'console/history.lua',
   'console/init.lua',
   'console/scrollback.lua',
+  'culprit.lua',
   'draw.lua',
   'editor/event.lua',
   'editor/form.lua',

@@ -1,4 +1,5 @@
 -- The panel for an error in the scene.
+local culprit = require "mote.ui.culprit"
 local draw = require "mote.ui.draw"
 local host = require "mote.ui.host"
 local icon = require "mote.ui.icons"
@@ -24,7 +25,11 @@ end
 local function fill(column)
   local status = scene.status
   local message, has_line = status.problem or "", status.problem_line > 0
-  local place = has_line and ("%s:%d"):format(status.problem_file, status.problem_line) or "Error"
+  local prefix = ("%s:%d: "):format(status.problem_file, status.problem_line)
+  local complaint = message:sub(1, #prefix) == prefix and message:sub(#prefix + 1) or message
+  local further, source = culprit.find(complaint, status.problem_source)
+  local line = status.problem_line + further
+  local place = has_line and ("%s:%d"):format(status.problem_file, line) or "Error"
   local head = column:top(24)
   icon("warning", head:left(18, 6), theme.red)
   if
@@ -43,15 +48,14 @@ local function fill(column)
     theme.strong
   )
 
-  if message:sub(1, #place + 2) == place .. ": " then message = message:sub(#place + 3) end
-  draw.paragraph(column, message, theme.text, theme.code)
-  if has_line and status.problem_source ~= "" then
+  draw.paragraph(column, complaint, theme.text, theme.code)
+  if has_line and source ~= "" then
     local row = column:top(28, 6)
     draw.box(row, theme.well)
     local gutter = row:left(44, 10)
     draw.box(gutter, theme.red_tint)
-    draw.text(gutter, tostring(status.problem_line), theme.red, theme.code, 0.5)
-    draw.text(row, text.clean(status.problem_source):match "^%s*(.*)", theme.text, theme.code)
+    draw.text(gutter, tostring(line), theme.red, theme.code, 0.5)
+    draw.text(row, text.clean(source):match "^%s*(.*)", theme.text, theme.code)
   end
   draw.paragraph(column, advice(status), theme.dim, theme.small)
 end

@@ -22,12 +22,13 @@ local host = require "mote.ui.host"
 ---@field problem_has_paused boolean
 ---@field problem_file string
 ---@field problem_line integer
----@field problem_source string
+---@field problem_source string the file from that line on
 ---@field pause_event? string the name of the event that has paused the scene
 ---@field hit_id integer
 ---@field hit_t number
 ---@field [string] any the rest of that event's hit: hit_x, hit_vx and so on
 ---@field notice string
+---@field notice_warns boolean
 ---@field notices integer rises with each
 
 ---@class SceneLink

@@ -13,10 +13,11 @@ void session_announce(Session *session, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(session->notice, sizeof session->notice, format, arguments);
     va_end(arguments);
+    session->notice_warns = false;
     session->notices++;
 }
 
-static void quote_line(Problem *problem)
+static void quote_source(Problem *problem)
 {
     Bytes source = { 0 };
     Error ignored;
@@ -27,8 +28,7 @@ static void quote_line(Problem *problem)
         line = line ? line + 1 : NULL;
     }
     if (line) {
-        snprintf(problem->source_line, sizeof problem->source_line, "%.*s",
-                 (int)strcspn(line, "\r\n"), line);
+        snprintf(problem->source, sizeof problem->source, "%s", line);
     }
     ARRAY_FREE(&source);
 }
@@ -47,7 +47,7 @@ static void locate(Problem *problem)
         }
     }
     if (file_has_ending(problem->file, ".lua") || file_has_ending(problem->file, ".json")) {
-        quote_line(problem);
+        quote_source(problem);
     }
 }
 

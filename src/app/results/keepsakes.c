@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-/* How lua/mote/live/export.lua starts a file. One that starts otherwise is somebody's work. */
+/* How lua/mote/export starts a file. One that starts otherwise is somebody's work. */
 static const char EXPORT_MARK[] = "-- Exported by Mote";
 
 enum { MOST_NUMBERED = 100000, PATH_SIZE = 4200 };
@@ -20,6 +20,8 @@ bool keep_snapshot(Session *session, const char *path, Error *error)
                       snapshot_write(&state, path, error);
     ARRAY_FREE(&state.groups);
     ARRAY_FREE(&state.memo);
+    /* A checkpoint of this step lets a later restore know the snapshot for one of this run. */
+    session->inside->may_be_edited = true;
     return is_written;
 }
 
@@ -38,7 +40,22 @@ bool keep_screenshot(Session *session, const char *path, Error *error)
     return is_written;
 }
 
-bool keep_export(Session *session, const char *path, const char *group, Error *error)
+/* Joins what the lines after an export's first say that it has left out. */
+static void list_omissions(const char *source, Bytes *list)
+{
+    static const char mark[] = "\n-- Left out: ";
+    const char *at = source + strcspn(source, "\n");
+    while (strncmp(at, mark, strlen(mark)) == 0) {
+        at += strlen(mark);
+        bytes_add_text(list, list->count > 0 ? "; " : "");
+        bytes_add(list, at, strcspn(at, "\n"));
+        at += strcspn(at, "\n");
+    }
+}
+
+/* `omissions` may be NULL. */
+static bool write_export(Session *session, const char *path, const char *group, Bytes *omissions,
+                         Error *error)
 {
     if (file_is_foreign(path, EXPORT_MARK)) {
         return fail(error, "%s: was not written by an export, so it will not be replaced", path);
@@ -47,9 +64,17 @@ bool keep_export(Session *session, const char *path, const char *group, Error *e
     bool is_written = scene_sync(session->scene, error) &&
                       scene_export(session->scene, group, &source, error) &&
                       file_write(path, &source, error);
+    if (is_written && omissions) {
+        list_omissions(source.items, omissions);
+    }
     ARRAY_FREE(&source);
     session->inside->has_unsaved_drawing &= !is_written;
     return is_written;
+}
+
+bool keep_export(Session *session, const char *path, const char *group, Error *error)
+{
+    return write_export(session, path, group, NULL, error);
 }
 
 /* "scene.lua" gives "scene-what-1.ending", with the first number that is free. */
@@ -97,7 +122,15 @@ void session_export(Session *session)
         bytes_add_text(path, fresh);
     }
     if (session->scene && path->count > 0) {
-        tell(session, keep_export(session, path->items, "", &error), path->items, &error);
+        Bytes omissions = { 0 };
+        bool is_written = write_export(session, path->items, "", &omissions, &error);
+        if (omissions.count > 0) {
+            session_announce(session, "Saved %s, but left out: %s", path->items, omissions.items);
+            session->notice_warns = true;
+        } else {
+            tell(session, is_written, path->items, &error);
+        }
+        ARRAY_FREE(&omissions);
     }
 }
 
