@@ -23,7 +23,7 @@ function clock.reset() core.request_reset() end
 ---Loads the script again, as a save does, once the present console line or callback has returned.
 function clock.reload() core.request "reload" end
 
----Brings back the state before the latest restart, reset, restore or tool click, once the present
+---Brings back the state before the latest restart, reset, restore, drag or tool click, once the present
 ---console line or callback has returned.
 function clock.undo() core.request "undo" end
 

@@ -123,11 +123,13 @@ function hooks.has(what) return listeners[what][1] ~= nil end
 
 ---@param what string
 ---@param ... any
+---@return boolean whether there was one
 function hooks.emit(what, ...)
   local list = listeners[what]
   for i = 1, #list do
     list[i](...)
   end
+  return #list > 0
 end
 
 function hooks.after_step()

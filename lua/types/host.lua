@@ -49,15 +49,23 @@ host.orbit = nil
 host.zoom = nil
 ---@type fun(from: "front"|"side"|"top"|"home")
 host.look = nil
+---Nothing for a point behind the eye.
+---@type fun(point: number[]): number?, number
+host.project = nil
 ---@type fun(x: number, y: number, depth?: number): number[]
 host.unproject = nil
 ---@type fun(x: number, y: number): Pick?
 host.pick = nil
 ---@type fun(group: integer, id: integer)
 host.follow = nil
----Keeps a particle of the present scene still through each step. With none, it lets go.
----@type fun(group?: integer, id?: integer)
+---Keeps a particle at a point through each step, or as near as its walls allow. It strikes others
+---with the velocity. The hold outlasts a reload, but not a restart.
+---@type fun(id: integer, point: number[], velocity: number[])
 host.hold = nil
+---@type fun(): Pick?
+host.held = nil
+---@type fun()
+host.let_go = nil
 
 -- The scene and the program
 
@@ -80,6 +88,7 @@ host.tell = nil
 ---| "mark undo" # before a change that can be undone
 ---| "note drawing" # after a change by hand that would be missed
 ---| "note edit" # after a change by hand
+---| "note input" # after a key or a click that the scene has a hook for
 ---| "open" # the text is a scene's path
 ---| "paste" # gives the clipboard's text
 ---| "pause" # resumes if the number is 0

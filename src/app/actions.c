@@ -187,6 +187,7 @@ static const struct {
     { "mark undo", false, NULL, session_mark_undo },
     { "note drawing", false, NULL, session_note_drawing },
     { "note edit", false, NULL, session_note_edit },
+    { "note input", false, NULL, session_note_input },
     { "open", true, open_file, NULL },
     { "paste", false, paste, NULL },
     { "pause", true, set_paused, NULL },

@@ -144,26 +144,18 @@ void session_close(Session *session)
     memory_free(inside);
 }
 
-/* True if that has changed the particle. */
-static bool pin_held(Scene *scene, Grip grip, bool pins)
-{
-    const World *world = scene_world(scene);
-    Store *store = grip.id != 0 && grip.group < world->groups.count
-                       ? &world->groups.items[grip.group]->store
-                       : NULL;
-    size_t slot = store ? store_find(store, grip.id, 0) : NO_SLOT;
-    return slot != NO_SLOT && store_get(store, FIELD_PINNED, slot) != pins &&
-           store_set(store, FIELD_PINNED, slot, pins);
-}
-
 /* A held particle is pinned only within a step, so that no checkpoint or file keeps the pin. */
 static bool step_holding(Scene *scene, Error *error)
 {
-    Grip grip = scene_controls(scene)->grip;
-    bool has_pinned = pin_held(scene, grip, true);
+    World *world = scene_world(scene);
+    if (!scene_sync(scene, error)) {
+        return false;
+    }
+    grip_place(world);
+    bool has_pinned = grip_pin(world, true);
     bool stepped = scene_step(scene, error);
     if (has_pinned) {
-        pin_held(scene, grip, false);
+        grip_pin(world, false);
     }
     return stepped;
 }
@@ -225,7 +217,10 @@ bool session_draw(Session *session, int width, int height, double density, Error
     session->canvas.density = density;
     session->camera.width = width;
     session->camera.height = height;
-    camera_track_stage(&session->camera, stage);
+    /* A view that followed a held particle would carry the pointer, and so the particle, onward. */
+    if (scene_world(session->scene)->grip.id == 0) {
+        camera_track_stage(&session->camera, stage);
+    }
     bool drawn = renderer_draw(session->renderer, scene_world(session->scene), stage,
                                &session->camera, &session->canvas, prepared ? error : &later);
     session->stats.frames++;

@@ -56,12 +56,6 @@ typedef struct {
     Hit hit;
 } PauseCause;
 
-/* The particle that the user has picked up. */
-typedef struct {
-    size_t group;
-    uint64_t id; /* 0 for none */
-} Grip;
-
 /* What a script asks of whoever runs it. */
 typedef struct {
     bool paused;
@@ -69,7 +63,6 @@ typedef struct {
     PauseCause pause;
     uint64_t edits; /* rises when a script changes particles or params */
     double speed;
-    Grip grip;
     bool wants_reset;
     bool wants_quit;
     int exit_status;

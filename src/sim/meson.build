@@ -5,6 +5,7 @@ sim_sources = files(
   'evaluate.c',
   'field.c',
   'force.c',
+  'grip.c',
   'group.c',
   'hash.c',
   'phases.c',

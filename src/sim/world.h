@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/events/firings.h"
+#include "sim/grip.h"
 #include "sim/group.h"
 
 enum { DEFAULT_PARTICLE_LIMIT = 20000000 };
@@ -24,6 +25,7 @@ struct World {
     bool dropped_births; /* an emitter has met the particle limit */
 
     Firings firings;
+    Grip grip; /* no part of a state */
 
     Pool *pool; /* not owned */
     Worker *workers;

@@ -13,94 +13,231 @@ enum { MOST_WITH_ARROWS = 2048, MOST_MEASURED = BLOCK_LANES, MOST_NAMED = 4 };
 #define LONGEST_IN_A_CROWD 26.0
 #define SHORTEST_ARROW 2.0
 #define SHORTEST_NAMED 12.0
+#define NAME_SIZE 13.0
+#define NAME_GAP 5.0
+#define CASING 1.5 /* on each side of a named arrow */
 
-static void raise_scale(void *context, const Vector *vector)
+/* Forces are costly to take apart, and their largest changes slowly. */
+enum { STEPS_BETWEEN_SAMPLES = 8 };
+/* Scales are reviewed once a second, within these bounds. */
+enum { FEWEST_SAMPLES_TO_REVIEW = 8, MOST_SAMPLES_TO_REVIEW = 256 };
+
+typedef struct {
+    double speed, force;
+} Largest;
+
+static void raise_largest(void *context, const Vector *vector)
 {
-    ArrowScales *scales = context;
-    double *scale = vector->kind == VECTOR_VELOCITY ? &scales->speed : &scales->force;
+    Largest *largest = context;
+    double *value = vector->kind == VECTOR_VELOCITY ? &largest->speed : &largest->force;
     double length = vec3_length(vector->value);
-    *scale = length > *scale && isfinite(length) ? length : *scale;
+    *value = length > *value && isfinite(length) ? length : *value;
 }
 
-void arrows_measure(ArrowScales *scales, World *world)
+static Largest measure(World *world)
 {
+    Largest largest = { 0 };
     for (size_t i = 0; i < world->groups.count; i++) {
         Group *group = world->groups.items[i];
         if (group->look.arrows) {
-            free_body_visit(group, MOST_MEASURED, raise_scale, scales);
+            free_body_visit(group, MOST_MEASURED, raise_largest, &largest);
         }
     }
+    return largest;
 }
+
+static void note_present(ArrowScales *scales, World *world)
+{
+    Largest largest = measure(world);
+    gauge_note(&scales->speed, largest.speed);
+    gauge_note(&scales->force, largest.force);
+}
+
+void arrows_brace(ArrowScales *scales, World *world)
+{
+    note_present(scales, world);
+    gauge_distrust(&scales->speed);
+    gauge_distrust(&scales->force);
+}
+
+/* What the user's hand brings about says nothing of the scene's own sizes. */
+void arrows_record(ArrowScales *scales, World *world)
+{
+    if (world->steps % STEPS_BETWEEN_SAMPLES != 0 || world->grip.id != 0) {
+        return;
+    }
+    note_present(scales, world);
+    double samples = clamp(1 / (world->dt * STEPS_BETWEEN_SAMPLES), FEWEST_SAMPLES_TO_REVIEW,
+                           MOST_SAMPLES_TO_REVIEW);
+    if (world->steps / STEPS_BETWEEN_SAMPLES % (uint64_t)samples == 0) {
+        gauge_review(&scales->speed);
+        gauge_review(&scales->force);
+    }
+}
+
+static size_t count_with_arrows(const World *world)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < world->groups.count; i++) {
+        count += world->groups.items[i]->look.arrows ? world->groups.items[i]->store.living : 0;
+    }
+    return count;
+}
+
+static double longest_among(size_t count)
+{
+    return clamp(LONGEST_ARROW * sqrt((double)MOST_NAMED / (double)size_max(count, 1)),
+                 LONGEST_IN_A_CROWD, LONGEST_ARROW);
+}
+
+/* By the groups and not their particles, so that a view does not sway with births and deaths. */
+double arrows_overhang(const World *world)
+{
+    for (size_t i = 0; i < world->groups.count; i++) {
+        const Group *group = world->groups.items[i];
+        if ((group->look.arrows & (ARROWS_FORCES | ARROWS_NET)) && group->gravity.z < 0) {
+            return LONGEST_ARROW;
+        }
+    }
+    return 0;
+}
+
+typedef struct {
+    Vector vector;
+    Vec3 from, tip;
+    double length; /* in logical pixels, if it lay across the view */
+} Arrow;
 
 typedef struct {
     const Layers *layers;
     Group *group;
-    ArrowScales scales;
+    Largest scales;
     double longest; /* in logical pixels */
     bool has_names;
+    ARRAY(Arrow) named; /* they wait until all are known */
 } Quiver;
 
-static void write_name(const Pen *pen, const Vector *vector, Vec3 from, Vec3 tip)
+static Pen pen_of(const Layers *layers, const Arrow *arrow, double width)
 {
-    static const char *const names[] = { "v", "net", "mg", "N", "f", "F" };
-    char name[24];
-    snprintf(name, sizeof name, vector->number ? "%s%zu" : "%s", names[vector->kind],
-             vector->number);
-    Pixel a = lens_project(&pen->lens, from), b = lens_project(&pen->lens, tip);
-    Vec3 way = vec3_unit(vec3(b.x - a.x, b.y - a.y, 0));
-    /* Beside the tip for the two that often lie along another arrow, and beyond it for the rest. */
-    double turn = vector->kind == VECTOR_VELOCITY ? -1 : vector->kind == VECTOR_NET ? 1 : 0;
-    way = turn == 0 ? way : vec3(-turn * way.y, turn * way.x, 0);
-    double gap = turn == 0 ? 4 : 7;
-    pen_text(
-        pen, tip, name,
-        (Lettering){ 13, { 0.5 - 0.5 * way.x, 0.5 - 0.5 * way.y }, { gap * way.x, gap * way.y } });
-}
-
-static void draw_arrow(void *context, const Vector *vector)
-{
-    const Quiver *quiver = context;
-    const Layers *layers = quiver->layers;
     const Theme *theme = layers->theme;
     const Color colors[] = { theme->velocity, theme->net,      theme->weight,
                              theme->normal,   theme->friction, theme->applied };
+    return pen_with(&layers->front, colors[arrow->vector.kind], width);
+}
+
+static void add_arrow(void *context, const Vector *vector)
+{
+    Quiver *quiver = context;
+    const Layers *layers = quiver->layers;
     double scale = vector->kind == VECTOR_VELOCITY ? quiver->scales.speed : quiver->scales.force;
     double length = quiver->longest * vec3_length(vector->value) / scale;
     if (!(length >= SHORTEST_ARROW)) {
         return;
     }
-    Pen pen = pen_with(&layers->front, colors[vector->kind], quiver->has_names ? 2 : 1.25);
     Vec3 way = vec3_unit(vector->value);
     Vec3 center = drawn_position(quiver->group, vector->slot, layers->ahead);
-    Vec3 from = vec3_add_scaled(center, way, vector->size);
-    length = fmin(length, 4 * quiver->longest);
-    Vec3 tip = vec3_add_scaled(from, way, length * pen_pixel_size(&pen, center));
-    pen_arrow(&pen, from, tip, quiver->has_names ? 11 : 6);
-    if (quiver->has_names && length >= SHORTEST_NAMED) {
-        write_name(&pen, vector, from, tip);
+    Arrow arrow = { *vector, vec3_add_scaled(center, way, vector->size),
+                    .length = fmin(length, 4 * quiver->longest) };
+    arrow.tip =
+        vec3_add_scaled(arrow.from, way, arrow.length * pen_pixel_size(&layers->front, center));
+    if (!quiver->has_names || !ARRAY_PUSH(&quiver->named, arrow)) {
+        Pen pen = pen_of(layers, &arrow, 1.25);
+        pen_arrow(&pen, arrow.from, arrow.tip, 6);
     }
 }
 
-void arrows_draw(const Layers *layers, ArrowScales scales)
+static Vec3 in_logical_pixels(const Pen *pen, Vec3 point)
+{
+    Pixel at = lens_project(&pen->lens, point);
+    return vec3(at.x / pen->density, at.y / pen->density, 0);
+}
+
+static void take_shaft(Taken *taken, const Pen *pen, const Arrow *arrow)
+{
+    enum { SIDE = 8 };
+    Vec3 from = in_logical_pixels(pen, arrow->from);
+    Vec3 shaft = vec3_sub(in_logical_pixels(pen, arrow->tip), from);
+    int count = 1 + (int)(arrow->length / SIDE);
+    for (int i = 1; i <= count; i++) {
+        Vec3 at = vec3_add_scaled(from, shaft, (double)i / count);
+        taken_add(taken, (Rect){ at.x - SIDE / 2.0, at.y - SIDE / 2.0, SIDE, SIDE });
+    }
+}
+
+/* Beyond the tip, or beside it for the two that often lie along another arrow. If that is taken,
+ * it tries the other ways round the tip. */
+static void write_name(Taken *taken, const Pen *pen, const Arrow *arrow)
+{
+    static const char *const names[] = { "v", "net", "mg", "N", "f", "F" };
+    const Vector *vector = &arrow->vector;
+    char name[24];
+    snprintf(name, sizeof name, vector->number ? "%s%zu" : "%s", names[vector->kind],
+             vector->number);
+    Vec3 tip = in_logical_pixels(pen, arrow->tip);
+    Vec3 ahead = vec3_unit(vec3_sub(tip, in_logical_pixels(pen, arrow->from)));
+    Vec3 ways[] = { vec3(ahead.y, -ahead.x, 0), vec3(-ahead.y, ahead.x, 0), ahead };
+    size_t first = vector->kind == VECTOR_VELOCITY ? 0 : vector->kind == VECTOR_NET ? 1 : 2;
+    Pixel size = pen_measure(pen, name, NAME_SIZE);
+    Lettering lettering;
+    Rect area;
+    for (size_t i = 0; i <= COUNT_OF(ways); i++) {
+        Vec3 way = ways[(first + i) % COUNT_OF(ways)];
+        /* Out to the edge of a square, or on a slant the name's corner would touch the tip. */
+        way = vec3_scale(way, 1 / fmax(fmax(fabs(way.x), fabs(way.y)), 0.5));
+        lettering = (Lettering){ NAME_SIZE,
+                                 { 0.5 - 0.5 * way.x, 0.5 - 0.5 * way.y },
+                                 { NAME_GAP * way.x, NAME_GAP * way.y } };
+        area = (Rect){ tip.x + lettering.shift.x - lettering.anchor.x * size.x,
+                       tip.y + lettering.shift.y - lettering.anchor.y * size.y, size.x, size.y };
+        if (!taken_overlaps(taken, area)) {
+            break;
+        }
+    }
+    taken_add(taken, area);
+    pen_text(pen, arrow->tip, name, lettering);
+}
+
+/* A casing in the background's colour sets them off from a trail of any colour. */
+static void draw_named(const Layers *layers, const Arrow *arrows, size_t count, Taken *taken)
+{
+    Pen casing = pen_with(&layers->front, layers->stage->background, 2 + 2 * CASING);
+    for (size_t i = 0; i < count; i++) {
+        double inset = fmin(1, (1 + CASING) / arrows[i].length);
+        Vec3 shaft = vec3_sub(arrows[i].tip, arrows[i].from);
+        pen_line(&casing, vec3_add_scaled(arrows[i].from, shaft, inset), arrows[i].tip);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Pen pen = pen_of(layers, &arrows[i], 2);
+        pen_arrow(&pen, arrows[i].from, arrows[i].tip, 11);
+        take_shaft(taken, &pen, &arrows[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Pen pen = pen_of(layers, &arrows[i], 2);
+        if (arrows[i].length >= SHORTEST_NAMED) {
+            write_name(taken, &pen, &arrows[i]);
+        }
+    }
+}
+
+void arrows_draw(const Layers *layers, ArrowScales scales, Taken *taken)
 {
     World *world = layers->world;
-    size_t count = 0;
-    for (size_t i = 0; i < world->groups.count; i++) {
-        count += world->groups.items[i]->look.arrows ? world->groups.items[i]->store.living : 0;
-    }
+    size_t count = count_with_arrows(world);
     if (count == 0) {
         return;
     }
-    arrows_measure(&scales, world);
+    Largest now = measure(world);
     Quiver quiver = { .layers = layers,
-                      .scales = scales,
-                      .longest = clamp(LONGEST_ARROW * sqrt((double)MOST_NAMED / (double)count),
-                                       LONGEST_IN_A_CROWD, LONGEST_ARROW),
+                      .scales = { fmax(now.speed, scales.speed.largest),
+                                  fmax(now.force, scales.force.largest) },
+                      .longest = longest_among(count),
                       .has_names = count <= MOST_NAMED };
     for (size_t i = 0; i < world->groups.count; i++) {
         quiver.group = world->groups.items[i];
         if (quiver.group->look.arrows) {
-            free_body_visit(quiver.group, MOST_WITH_ARROWS, draw_arrow, &quiver);
+            free_body_visit(quiver.group, MOST_WITH_ARROWS, add_arrow, &quiver);
         }
     }
+    draw_named(layers, quiver.named.items, quiver.named.count, taken);
+    ARRAY_FREE(&quiver.named);
 }

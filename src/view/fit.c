@@ -2,10 +2,11 @@
 
 #include "view/camera.h"
 
-enum { SAMPLED = 128, FEWEST_WITH_STRAYS = 32 };
+enum { SAMPLED = 128, FEWEST_WITH_STRAYS = 32, FOOTROOM_ROUNDS = 3 };
 
 #define STRAY_DEVIATIONS 3.0 /* mean absolute ones */
 #define LEAST_RADII 40.0     /* in the picture's height, so that a lone particle has room */
+#define MOST_FOOTROOM 0.2    /* of the picture's height */
 #define EMPTY_HEIGHT 10.0
 #define FARTHEST 1e100
 
@@ -94,7 +95,7 @@ void extent_grow(Extent *extent, const World *world, bool has_ground)
     }
 }
 
-void extent_fit(const Extent *extent, Stage *stage)
+static void fit_box(const Extent *extent, Stage *stage)
 {
     View *view = &stage->view;
     if (stage->fits_center) {
@@ -105,4 +106,16 @@ void extent_fit(const Extent *extent, Stage *stage)
     double height =
         fmax(LEAST_RADII * extent->finest, view_height_to_fit(view, stage->width, stage->height));
     view->height = height > 0 ? height : EMPTY_HEIGHT;
+}
+
+void extent_fit(const Extent *extent, Stage *stage, double footroom)
+{
+    double share = fmin(footroom / stage->height, MOST_FOOTROOM);
+    fit_box(extent, stage);
+    /* The room in world units depends on the fit that it changes. */
+    for (int round = 0; share > 0 && extent->has_points && round < FOOTROOM_ROUNDS; round++) {
+        Extent deeper = *extent;
+        deeper.min.z -= share * stage->view.height;
+        fit_box(&deeper, stage);
+    }
 }

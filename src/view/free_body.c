@@ -38,7 +38,9 @@ static Vec3 friction_of(const Visit *visit, size_t lane, Vec3 support)
     for (size_t i = 0; i < group->surfaces.count && count < MAX_TOUCHES; i++) {
         const Surface *surface = &group->surfaces.items[i];
         Probe probe = surface_probe(surface, &body);
-        if (probe.gap <= TOUCHING * (vec3_extent(body.position) + body.radius + surface->extent)) {
+        double near = TOUCHING * (vec3_extent(body.position) + body.radius + surface->extent);
+        /* A track holds a particle that was poked off it, too. */
+        if (probe.gap <= near || surface->kind == SURFACE_TRACK) {
             touches[count++] = (Touch){ .surface = surface, .probe = probe };
         }
     }

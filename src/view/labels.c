@@ -6,13 +6,14 @@
 #include <stdio.h>
 
 enum { MOST_LABELS = 256 }; /* for each group */
-enum { MOST_PLACED = 1024, MOST_WITH_DETAILS = 6 };
+enum { MOST_WITH_DETAILS = 6 };
 
 /* In logical pixels. */
 #define RIM_WIDTH 3.0
 #define SMALLEST_RIM 5.0
 #define TITLE_SIZE 13.0
 #define DETAILS_SIZE 12.0
+enum { SHOVE = 12, FARTHEST_SHOVE = 144 };
 
 /* Without a minus sign on what rounds to 0. */
 static double tidy(double value)
@@ -32,42 +33,48 @@ static void describe_motion(char *text, size_t size, const Group *group, size_t 
     }
 }
 
-/* The labels that have been placed, in logical pixels. */
-typedef ARRAY(Rect) Taken;
+typedef struct {
+    Taken labels;
+    const Taken *arrows;
+} Obstacles;
 
-static bool take(Taken *taken, Rect area)
+/* The offset from the particle of a label's top left corner. It takes the first free corner of the
+ * particle, from the upper right on, and moves aside for arrows. False if there is no room. */
+static bool find_room(Obstacles *obstacles, Pixel particle, double clear, Pixel size, Pixel *offset)
 {
-    for (size_t i = 0; i < taken->count; i++) {
-        const Rect *other = &taken->items[i];
-        if (area.x < other->x + other->width && other->x < area.x + area.width &&
-            area.y < other->y + other->height && other->y < area.y + area.height) {
-            return false;
+    for (int shove = 0; shove <= (obstacles->arrows->count > 0 ? FARTHEST_SHOVE : 0);
+         shove += SHOVE) {
+        for (int corner = 0; corner < 4; corner++) {
+            *offset = (Pixel){ corner >= 2 ? -clear - shove - size.x : clear + shove,
+                               corner % 2 ? clear : -clear - size.y };
+            Rect area = { particle.x + offset->x, particle.y + offset->y, size.x, size.y };
+            if (!taken_overlaps(&obstacles->labels, area) &&
+                !taken_overlaps(obstacles->arrows, area)) {
+                return taken_add(&obstacles->labels, area);
+            }
         }
     }
-    return taken->count < MOST_PLACED && ARRAY_PUSH(taken, area);
+    return false;
 }
 
-/* At the first free corner of the particle, from the upper right on. False if there is none. */
-static bool write_label(const Layers *layers, Taken *taken, Vec3 at, double clear,
+static bool write_label(const Layers *layers, Obstacles *obstacles, Vec3 at, double clear,
                         const char *title, const char *details)
 {
     Pen pen = pen_with(&layers->front, layers->theme->text, 0);
     Pixel seen = lens_project(&pen.lens, at), head = pen_measure(&pen, title, TITLE_SIZE);
     Pixel body = details ? pen_measure(&pen, details, DETAILS_SIZE) : (Pixel){ 0, 0 };
-    double width = fmax(head.x, body.x), height = head.y + body.y;
-    for (int corner = 0; corner < 4; corner++) {
-        Pixel anchor = { corner >= 2, 0 };
-        Pixel shift = { corner >= 2 ? -clear : clear, corner % 2 ? clear : -clear - height };
-        if (take(taken, (Rect){ seen.x / pen.density + shift.x - anchor.x * width,
-                                seen.y / pen.density + shift.y, width, height })) {
-            pen_text(&pen, at, title, (Lettering){ TITLE_SIZE, anchor, shift });
-            pen.color = layers->theme->quiet;
-            pen_text(&pen, at, details ? details : "",
-                     (Lettering){ DETAILS_SIZE, anchor, { shift.x, shift.y + head.y } });
-            return true;
-        }
+    Pixel size = { fmax(head.x, body.x), head.y + body.y }, shift;
+    if (!find_room(obstacles, (Pixel){ seen.x / pen.density, seen.y / pen.density }, clear, size,
+                   &shift)) {
+        return false;
     }
-    return false;
+    Pixel anchor = { shift.x < 0, 0 };
+    shift.x += anchor.x * size.x;
+    pen_text(&pen, at, title, (Lettering){ TITLE_SIZE, anchor, shift });
+    pen.color = layers->theme->quiet;
+    pen_text(&pen, at, details ? details : "",
+             (Lettering){ DETAILS_SIZE, anchor, { shift.x, shift.y + head.y } });
+    return true;
 }
 
 static bool is_in_picture(const Lens *lens, Vec3 point)
@@ -77,7 +84,7 @@ static bool is_in_picture(const Lens *lens, Vec3 point)
            at.y >= 0 && at.y <= lens->height;
 }
 
-static void draw_label(const Layers *layers, Group *group, size_t slot, Taken *taken,
+static void draw_label(const Layers *layers, Group *group, size_t slot, Obstacles *obstacles,
                        bool has_details)
 {
     Vec3 at = drawn_position(group, slot, layers->ahead);
@@ -90,17 +97,17 @@ static void draw_label(const Layers *layers, Group *group, size_t slot, Taken *t
     if (!title && group->store.count == 1) {
         title = group->name;
         describe_motion(text, sizeof text, group, slot);
-        if (has_details && write_label(layers, taken, at, clear, title, text)) {
+        if (has_details && write_label(layers, obstacles, at, clear, title, text)) {
             return;
         }
     }
     snprintf(text, sizeof text, "%" PRIu64, store_id(&group->store, slot));
-    write_label(layers, taken, at, clear, title ? title : text, NULL);
+    write_label(layers, obstacles, at, clear, title ? title : text, NULL);
 }
 
-void labels_draw(const Layers *layers)
+void labels_draw(const Layers *layers, const Taken *arrows)
 {
-    Taken taken = { 0 };
+    Obstacles obstacles = { .arrows = arrows };
     size_t labelled = 0;
     for (size_t i = 0; i < layers->world->groups.count; i++) {
         labelled += layers->world->groups.items[i]->look.has_label;
@@ -109,11 +116,11 @@ void labels_draw(const Layers *layers)
         Group *group = layers->world->groups.items[i];
         size_t slot = group->look.has_label ? store_next_living(&group->store, 0) : NO_SLOT;
         for (int count = 0; slot != NO_SLOT && count < MOST_LABELS; count++) {
-            draw_label(layers, group, slot, &taken, labelled <= MOST_WITH_DETAILS);
+            draw_label(layers, group, slot, &obstacles, labelled <= MOST_WITH_DETAILS);
             slot = store_next_living(&group->store, slot + 1);
         }
     }
-    ARRAY_FREE(&taken);
+    ARRAY_FREE(&obstacles.labels);
 }
 
 void selection_draw(const Layers *layers, size_t group_index, uint64_t id)

@@ -96,8 +96,10 @@ static bool draw_layers(Frame *frame)
         network_draw(layers, layers->world->groups.items[i]);
     }
     selection_draw(layers, scenery->selected_group, scenery->selected_id);
-    arrows_draw(layers, scenery->arrow_scales);
-    labels_draw(layers);
+    Taken arrows = { 0 };
+    arrows_draw(layers, scenery->arrow_scales, &arrows);
+    labels_draw(layers, &arrows);
+    ARRAY_FREE(&arrows);
     draw_sketch(layers, &scenery->sketch);
     return marks_finish(&marks[BACK]) && marks_finish(&marks[AMONG]) && marks_finish(&marks[FRONT]);
 }

@@ -1,19 +1,20 @@
 #include "view/scenery.h"
 
-/* Forces are costly to take apart, and their largest changes slowly. */
-enum { STEPS_BETWEEN_ARROW_SAMPLES = 8 };
-
-void scenery_free(Scenery *scenery)
+void scenery_forget_trails(Scenery *scenery)
 {
     for (size_t i = 0; i < scenery->trails.count; i++) {
         trail_free(&scenery->trails.items[i]);
     }
     ARRAY_FREE(&scenery->trails);
+}
+
+void scenery_free(Scenery *scenery)
+{
+    scenery_forget_trails(scenery);
     sketch_free(&scenery->sketch);
 }
 
-/* NULL when out of memory. */
-static Trail *trail_of(Scenery *scenery, const Group *group)
+Trail *scenery_trail_of(Scenery *scenery, const Group *group)
 {
     while (scenery->trails.count <= group->index) {
         if (!ARRAY_PUSH(&scenery->trails, (Trail){ 0 })) {
@@ -32,8 +33,9 @@ static void record_trails(Scenery *scenery, const World *world)
     }
     for (size_t i = 0; i < (trailing > 0 ? world->groups.count : scenery->trails.count); i++) {
         const Group *group = world->groups.items[i];
-        Trail *trail =
-            group->look.trail > 0 || i < scenery->trails.count ? trail_of(scenery, group) : NULL;
+        Trail *trail = group->look.trail > 0 || i < scenery->trails.count
+                           ? scenery_trail_of(scenery, group)
+                           : NULL;
         if (trail) {
             trail_record(trail, group,
                          TRAIL_POINT_BUDGET * group->store.living / size_max(trailing, 1));
@@ -48,9 +50,7 @@ void scenery_record(const Stage *stage, World *world)
     if (stage->view.is_fitted) {
         extent_grow(&scenery->extent, world, stage->has_ground);
     }
-    if (world->steps % STEPS_BETWEEN_ARROW_SAMPLES == 0) {
-        arrows_measure(&scenery->arrow_scales, world);
-    }
+    arrows_record(&scenery->arrow_scales, world);
 }
 
 void scenery_fit_view(Stage *stage, const World *world)
@@ -58,7 +58,7 @@ void scenery_fit_view(Stage *stage, const World *world)
     if (stage->view.is_fitted) {
         Extent extent = stage->scenery->extent;
         extent_grow(&extent, world, stage->has_ground);
-        extent_fit(&extent, stage);
+        extent_fit(&extent, stage, arrows_overhang(world));
     }
 }
 
@@ -72,7 +72,7 @@ void scenery_inherit(const Stage *stage, const World *world, const Stage *old_st
         for (size_t i = 0; old->trails.items[k].points > 0 && i < world->groups.count; i++) {
             const Group *group = world->groups.items[i];
             Trail *trail = strcmp(group->name, old_world->groups.items[k]->name) == 0
-                               ? trail_of(scenery, group)
+                               ? scenery_trail_of(scenery, group)
                                : NULL;
             if (trail) {
                 trail_free(trail);

@@ -19,6 +19,9 @@ struct Scenery {
 };
 
 void scenery_free(Scenery *scenery);
+void scenery_forget_trails(Scenery *scenery);
+/* NULL when out of memory. */
+Trail *scenery_trail_of(Scenery *scenery, const Group *group);
 
 /* Call at the start of each step. */
 void scenery_record(const Stage *stage, World *world);

@@ -18,7 +18,7 @@ static const Theme DARK = {
     .weight = RGB(0xc58cff),
     .normal = RGB(0x58b8ff),
     .friction = RGB(0xff6b6b),
-    .applied = RGB(0xffb347),
+    .applied = RGB(0xb4e84a),
 };
 
 static const Theme LIGHT = {
@@ -34,7 +34,7 @@ static const Theme LIGHT = {
     .weight = RGB(0x8338d6),
     .normal = RGB(0x1474cc),
     .friction = RGB(0xd62f2f),
-    .applied = RGB(0xd97a00),
+    .applied = RGB(0x5f8f00),
 };
 
 const Theme *theme_of(const Stage *stage)

@@ -10,16 +10,51 @@ enum { MOST_TRAILING = TRAIL_POINT_BUDGET / FEWEST_SAMPLES }; /* particles of a 
 static void drop_sample(Trail *trail, TrailSample *sample)
 {
     trail->points -= sample->count;
-    memory_free(sample->points);
+    if (--sample->users == 0) {
+        memory_free(sample);
+    }
 }
 
 void trail_free(Trail *trail)
 {
     for (size_t i = trail->first; i < trail->samples.count; i++) {
-        drop_sample(trail, &trail->samples.items[i]);
+        drop_sample(trail, trail->samples.items[i]);
     }
-    ARRAY_FREE(&trail->samples);
+    memory_free((void *)trail->samples.items);
     *trail = (Trail){ 0 };
+}
+
+static size_t sample_size(size_t count)
+{
+    return sizeof(TrailSample) + count * sizeof(TrailPoint);
+}
+
+Trail trail_copy(const Trail *trail, uint64_t end_step)
+{
+    Trail copy = { .thinning = trail->thinning, .next_step = end_step };
+    if (end_step > trail->next_step ||
+        !ARRAY_RESERVE(&copy.samples, trail->samples.count - trail->first)) {
+        return copy;
+    }
+    for (size_t i = trail->first; i < trail->samples.count; i++) {
+        TrailSample *sample = trail->samples.items[i];
+        if (sample->step < end_step) {
+            sample->users++;
+            copy.points += sample->count;
+            copy.samples.items[copy.samples.count++] = sample;
+        }
+    }
+    return copy;
+}
+
+size_t trail_bytes(const Trail *trail, uint64_t first_step)
+{
+    size_t bytes = trail->samples.capacity * sizeof(TrailSample *);
+    for (size_t i = trail->samples.count;
+         i-- > trail->first && trail->samples.items[i]->step >= first_step;) {
+        bytes += sample_size(trail->samples.items[i]->count);
+    }
+    return bytes;
 }
 
 static bool is_sampled(const Trail *trail, uint64_t step)
@@ -32,11 +67,11 @@ static void compact(Trail *trail, bool thins)
 {
     size_t kept = 0;
     for (size_t i = trail->first; i < trail->samples.count; i++) {
-        TrailSample *sample = &trail->samples.items[i];
+        TrailSample *sample = trail->samples.items[i];
         if (thins && kept > 0 && !is_sampled(trail, sample->step)) {
             drop_sample(trail, sample);
         } else {
-            trail->samples.items[kept++] = *sample;
+            trail->samples.items[kept++] = sample;
         }
     }
     trail->first = 0;
@@ -46,13 +81,13 @@ static void compact(Trail *trail, bool thins)
 /* One sample that is too old stays, for the last piece to end between it and the next. */
 static void forget(Trail *trail, uint64_t step, double oldest_time)
 {
-    TrailSample *samples = trail->samples.items;
-    while (trail->samples.count > trail->first && samples[trail->samples.count - 1].step >= step) {
-        drop_sample(trail, &samples[--trail->samples.count]);
+    TrailSample **samples = trail->samples.items;
+    while (trail->samples.count > trail->first && samples[trail->samples.count - 1]->step >= step) {
+        drop_sample(trail, samples[--trail->samples.count]);
     }
     while (trail->first + 1 < trail->samples.count &&
-           samples[trail->first + 1].time <= oldest_time) {
-        drop_sample(trail, &samples[trail->first++]);
+           samples[trail->first + 1]->time <= oldest_time) {
+        drop_sample(trail, samples[trail->first++]);
     }
     if (2 * trail->first > trail->samples.count) {
         compact(trail, false);
@@ -72,15 +107,15 @@ static TrailPoint point_of(const Group *group, size_t slot)
 static void take_sample(Trail *trail, const Group *group, size_t count)
 {
     const Store *store = &group->store;
-    TrailSample sample = { group->world->steps, world_time(group->world),
-                           memory_zeroed(count, sizeof(TrailPoint)), count };
-    if (!sample.points || !ARRAY_PUSH(&trail->samples, sample)) {
-        memory_free(sample.points);
+    TrailSample *sample = memory_zeroed(1, sample_size(count));
+    if (!sample || !ARRAY_PUSH(&trail->samples, sample)) {
+        memory_free(sample);
         return;
     }
+    *sample = (TrailSample){ 1, group->world->steps, world_time(group->world), count };
     for (size_t slot = 0, taken = 0; taken < count; slot++) {
         if (store_is_live(store, slot)) {
-            sample.points[taken++] = point_of(group, slot);
+            sample->points[taken++] = point_of(group, slot);
         }
     }
     trail->points += count;
@@ -97,52 +132,12 @@ static void keep_within(Trail *trail, size_t budget)
     }
 }
 
-static bool is_as_sampled(const TrailSample *sample, const Group *group)
-{
-    size_t slot = store_next_living(&group->store, 0);
-    for (size_t i = 0; i < sample->count; i++) {
-        if (slot == NO_SLOT) {
-            return false;
-        }
-        TrailPoint now = point_of(group, slot), then = sample->points[i];
-        if (now.id != then.id || vec3_extent(vec3_sub(now.position, then.position)) != 0 ||
-            memcmp(now.color, then.color, sizeof now.color) != 0) {
-            return false;
-        }
-        slot = store_next_living(&group->store, slot + 1);
-    }
-    return slot == NO_SLOT || sample->count == MOST_TRAILING;
-}
-
-/* Whether this step has been recorded before, and nothing shows it to be different now. */
-static bool is_repeated(const Trail *trail, const Group *group)
-{
-    uint64_t step = group->world->steps;
-    size_t at = trail->first, end = trail->samples.count;
-    while (at < end) {
-        size_t middle = (at + end) / 2;
-        if (trail->samples.items[middle].step < step) {
-            at = middle + 1;
-        } else {
-            end = middle;
-        }
-    }
-    if (at == trail->samples.count) {
-        return false;
-    }
-    const TrailSample *sample = &trail->samples.items[at];
-    return sample->step == step ? is_as_sampled(sample, group) : at > trail->first;
-}
-
 void trail_record(Trail *trail, const Group *group, size_t budget)
 {
     const World *world = group->world;
     /* After a jump ahead, the way between is not known. */
     if (group->look.trail == 0 || world->steps > trail->next_step) {
         trail_free(trail);
-    }
-    if (is_repeated(trail, group)) {
-        return;
     }
     trail->next_step = world->steps + 1;
     forget(trail, world->steps, world_time(world) - group->look.trail);
@@ -212,9 +207,9 @@ static void draw_one(const Trail *trail, Pen *pen, Head head)
     Path path = { .pen = pen };
     Vec3 last = head.position;
     for (size_t i = trail->samples.count; i-- > trail->first && last_age < seconds;) {
-        const TrailSample *sample = &trail->samples.items[i];
+        const TrailSample *sample = trail->samples.items[i];
         if (sample->step >= head.group->world->steps) {
-            continue; /* left from before a rewind */
+            continue; /* left by a step that failed */
         }
         const TrailPoint *point = find_point(sample, id, &guess);
         if (!point) {

@@ -1,6 +1,5 @@
 /* Where a group's particles have lately been. Trails are sampled on simulated time, so they do
- * not depend on when frames are drawn. After a rewind the later samples stay, for as long as the
- * run repeats itself. */
+ * not depend on when frames are drawn. */
 #pragma once
 
 #include "sim/world.h"
@@ -15,17 +14,19 @@ typedef struct {
     uint16_t color[3]; /* red, green, blue */
 } TrailPoint;
 
+/* It never changes, so the copies of a trail share it. */
 typedef struct {
+    size_t users;
     uint64_t step;
     double time;
-    TrailPoint *points; /* by id */
     size_t count;
+    TrailPoint points[]; /* by id */
 } TrailSample;
 
 /* All zeros is an empty one. */
 typedef struct {
-    ARRAY(TrailSample) samples; /* the oldest first */
-    size_t first;               /* those before it are gone */
+    ARRAY(TrailSample *) samples; /* the oldest first */
+    size_t first;                 /* those before it are gone */
     size_t points;
     unsigned thinning;  /* every 2^thinning-th step is sampled */
     uint64_t next_step; /* the first that it knows nothing of */
@@ -35,6 +36,10 @@ typedef struct {
  * short a sample is left out. */
 void trail_record(Trail *trail, const Group *group, size_t budget);
 void trail_free(Trail *trail);
+/* Of the samples before a step. When memory is short the copy is empty. */
+Trail trail_copy(const Trail *trail, uint64_t end_step);
+/* Without the samples before a step, which another copy may account for. */
+size_t trail_bytes(const Trail *trail, uint64_t first_step);
 
 /* Of one block's particles, from where they are drawn now. */
 void trail_draw(const Trail *trail, const Pen *pen, Block *block, double ahead);

@@ -11,7 +11,7 @@ WEIGHT, NORMAL, FRICTION, APPLIED = (
     (0xC5, 0x8C, 0xFF),
     (0x58, 0xB8, 0xFF),
     (255, 0x6B, 0x6B),
-    (255, 0xB3, 0x47),
+    (0xB4, 0xE8, 0x4A),
 )
 QUARTERS = [[RED, GREEN], [BLUE, WHITE]]
 
@@ -237,6 +237,36 @@ class Annotations(DrawingCase):
         self.assertAlmostEqual(
             self.arrow(self.draw(scene, size=(400, 400), steps=60), VELOCITY)[0], 55, delta=4
         )
+
+    def test_the_scale_recovers_from_a_spike(self):
+        scene = """mote.particle { position = { 200, 200 }, radius = 0, pinned = true, gravity = { 0, 1 },
+            forces = { function(_, t) return t > 1 and t < 1.5 and 1000 or 0 end },
+            look = { arrows = { "forces" } } }"""
+        lengths = [self.arrow(self.draw(scene, size=(400, 400), steps=n), WEIGHT)[1] for n in (75, 240)]
+        self.assertLess(lengths[0], 2)
+        self.assertAlmostEqual(lengths[1], 110, delta=4)
+
+    def test_a_particle_off_its_smooth_track_has_no_friction(self):
+        scene = """mote.particle { position = { 300, 300 }, gravity = { 0, 10 }, look = { arrows = { "forces" } },
+            deflectors = { mote.deflector.circle { center = { 200, 200 }, radius = 100, keep = "on" } } }"""
+        picture = self.draw(scene, size=(400, 400))
+        self.assertEqual((bool(picture.find(NORMAL)), picture.find(FRICTION)), (True, []))
+
+    def test_a_label_keeps_clear_of_arrows(self):
+        scene = (
+            """mote.particle { position = { 200, 200 }, alpha = 0, velocity = { 3, -2 }, look = { %s } }"""
+        )
+        arrow, label = 'arrows = { "velocity" },', "label = true"
+        apart = sum(self.light(self.draw(scene % look, size=(400, 400))) for look in (arrow, label))
+        self.assertAlmostEqual(
+            self.light(self.draw(scene % (arrow + label), size=(400, 400))), apart, delta=0.5
+        )
+
+    def test_a_fitted_view_has_room_for_the_weight_above_the_timeline(self):
+        scene = """mote.particle { velocity = { 6, 0, 8 }, look = { arrows = { "forces" } } }"""
+        setting = 'space = "3d", dt = 0.01, gravity = { 0, 0, -9.8 }'
+        picture = self.draw(scene, scene=setting, size=(640, 720), steps=163)
+        self.assertLess(self.bounds(picture, WEIGHT)[3], 720 - 48)
 
     def test_a_label_stands_above_and_to_the_right(self):
         scene = "mote.particle { position = { 20, 80 }, alpha = 0, look = { label = %s } }"

@@ -22,7 +22,17 @@ def server() -> tuple[str, Path]:
     """The display's name, and the file that holds its screen. One serves all tests of a file."""
     folder = tempfile.mkdtemp(prefix="mote-screen-")
     reader, writer = os.pipe()
-    command = ["Xvfb", "-displayfd", str(writer), "-fbdir", folder, "-nolisten", "tcp", "-noreset"]
+    command = [
+        "Xvfb",
+        "-displayfd",
+        str(writer),
+        "-fbdir",
+        folder,
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-nocursor",
+    ]
     size = ["-screen", "0", f"{SCREEN[0]}x{SCREEN[1]}x24"]
     process = subprocess.Popen(command + size, pass_fds=[writer], stderr=subprocess.DEVNULL)
     atexit.register(lambda: (process.terminate(), process.wait(), shutil.rmtree(folder)))

@@ -26,6 +26,15 @@ class Hooks(WindowCase):
         self.holds("not mote.mouse.down and mote.mouse.x == -3 and mote.mouse.y == -2")
         self.assertEqual(self.close().splitlines()[:4], ["a", "left", "2.0\t1.0\t3", "-2.0\t-2.0\t1"])
 
+    def test_what_a_key_did_to_the_state_is_there_after_a_seek(self):
+        self.open("""
+            mote.scene { size = { 800, 500 }, dt = 0.25, paused = true }
+            mote.on("key", function(name) mote.state[name] = true end)
+        """)
+        self.key("period", "a", "period", "period")
+        self.ask("mote.seek(0.5), 0")
+        self.assertEqual(self.ask("mote.time, mote.state.a"), "0.5\ttrue")
+
 
 class Particles(WindowCase):
     def test_a_click_selects_and_one_on_nothing_deselects(self):

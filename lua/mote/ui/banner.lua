@@ -2,6 +2,7 @@
 local commands = require "mote.ui.commands"
 local draw = require "mote.ui.draw"
 local gui = require "mote.ui.gui"
+local host = require "mote.ui.host"
 local icon = require "mote.ui.icons"
 local scene = require "mote.ui.scene"
 local text = require "mote.ui.text"
@@ -9,6 +10,9 @@ local theme = require "mote.ui.theme"
 local widgets = require "mote.ui.widgets"
 
 local banner = {}
+
+---In pixels around the hit: the particle and its arrows.
+local CLEARANCE = 140
 
 ---@param status Status
 ---@param prefix ""|"v"
@@ -27,7 +31,17 @@ local function vector(status, prefix)
   return table.concat(parts, "   ")
 end
 
----@param room Rect it cuts the banner off the bottom
+---How far the hit is from an area, in pixels.
+---@param status Status
+---@param area Rect
+---@return number
+local function distance_to_hit(status, area)
+  local x, y = host.project { status.hit_x, status.hit_y, status.hit_z }
+  if not x then return math.huge end
+  return math.max(area.x - x, x - area.x - area.w, area.y - y, y - area.y - area.h)
+end
+
+---@param room Rect it cuts the banner off the bottom, or off the top if it would hide the hit
 function banner.show(room)
   local status = scene.status
   if not status.pause_event then return end
@@ -41,8 +55,13 @@ function banner.show(room)
   for _, line in ipairs(lines) do
     width = math.max(width, draw.width(line, theme.code))
   end
-  local row = room:bottom(44 + #lines * theme.line, theme.margin)
-  local area = row:centered(math.min(width + 28, row.w), row.h)
+  local height = 44 + #lines * theme.line
+  ---@param row Rect
+  local function middle_of(row) return row:centered(math.min(width + 28, row.w), row.h) end
+  local below = distance_to_hit(status, middle_of(room:inset(0):bottom(height)))
+  local above = distance_to_hit(status, middle_of(room:inset(0):top(height)))
+  local side = below < math.min(CLEARANCE, above) and room.top or room.bottom
+  local area = middle_of(side(room, height, theme.margin))
   gui.cover("banner", area)
   draw.panel(area)
   draw.frame(area, theme.green, theme.corner)

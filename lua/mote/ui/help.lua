@@ -18,7 +18,7 @@ local ENTRIES = {
     { ".", "Take one step" },
     { "[  ]  0", "Slower, faster, normal speed" },
     { "R", "Start afresh" },
-    { "Ctrl+Z", "Undo a restart or a graph tool" },
+    { "Ctrl+Z", "Undo a drag, a tool or a restart" },
     "View",
     { "Wheel", "Zoom" },
     { "Right drag", "Pan; so does Shift and drag" },

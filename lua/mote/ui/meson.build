@@ -18,6 +18,7 @@ lua_modules += files(
   'editor/motion.lua',
   'gallery.lua',
   'gui.lua',
+  'hand.lua',
   'help.lua',
   'icons.lua',
   'init.lua',

@@ -8,6 +8,44 @@ enum {
     EDIT_WORTH = 1000
 };
 
+/* Of the limit: trails and the hand may each take one part in this many. */
+enum { TRAIL_PARTS = 2, HAND_PARTS = 8 };
+
+void checkpoint_free(Checkpoint *checkpoint)
+{
+    state_free(&checkpoint->state);
+    recollection_free(&checkpoint->picture);
+}
+
+static bool move_alike(const Store *a, const Store *b, int dimensions)
+{
+    size_t i = store_next_living(a, 0), k = store_next_living(b, 0);
+    for (; i != NO_SLOT && k != NO_SLOT;
+         i = store_next_living(a, i + 1), k = store_next_living(b, k + 1)) {
+        for (int axis = 0; axis < dimensions; axis++) {
+            Field position = position_field(axis), velocity = velocity_field(axis);
+            if (store_id(a, i) != store_id(b, k) ||
+                store_get(a, position, i) != store_get(b, position, k) ||
+                store_get(a, velocity, i) != store_get(b, velocity, k)) {
+                return false;
+            }
+        }
+    }
+    return i == NO_SLOT && k == NO_SLOT;
+}
+
+bool checkpoint_matches(const Checkpoint *checkpoint, const World *world)
+{
+    const State *state = &checkpoint->state;
+    bool matches = state->steps == world->steps && state_time(state) == world_time(world);
+    for (size_t i = 0; matches && i < world->groups.count; i++) {
+        const Store *store = &world->groups.items[i]->store;
+        const GroupState *kept = state_find_group(state, world->groups.items[i]->name);
+        matches = kept ? move_alike(store, &kept->store, world->dimensions) : store->living == 0;
+    }
+    return matches;
+}
+
 bool history_has_room(const RunHistory *history, const World *world)
 {
     return state_bytes_of_world(world) <= history->limit;
@@ -29,11 +67,68 @@ bool history_is_due(const RunHistory *history, const World *world)
     return fitting > 1 && since >= (world->steps - first->state.steps) / (2 * fitting);
 }
 
+/* Call when the first from `at` on that has trails may have another such before it than it had. */
+static void weigh_trails(RunHistory *history, size_t at)
+{
+    Checkpoint *items = history->checkpoints.items;
+    size_t before = at;
+    while (before > 0 && items[before - 1].has_lost_trails) {
+        before--;
+    }
+    while (at < history->checkpoints.count && items[at].has_lost_trails) {
+        at++;
+    }
+    if (at < history->checkpoints.count) {
+        items[at].trail_bytes =
+            recollection_bytes(&items[at].picture, before > 0 ? items[before - 1].state.steps : 0);
+    }
+}
+
 static void drop(RunHistory *history, size_t at)
 {
     Checkpoint *items = history->checkpoints.items;
-    state_free(&items[at].state);
+    checkpoint_free(&items[at]);
     memmove(items + at, items + at + 1, (--history->checkpoints.count - at) * sizeof *items);
+    weigh_trails(history, at);
+}
+
+static size_t bytes_of_trails(const RunHistory *history)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < history->checkpoints.count; i++) {
+        bytes += history->checkpoints.items[i].trail_bytes;
+    }
+    return bytes;
+}
+
+size_t history_bytes(const RunHistory *history)
+{
+    size_t bytes = bytes_of_trails(history) + history->recording.count * sizeof(HandChange);
+    for (size_t i = 0; i < history->checkpoints.count; i++) {
+        bytes += history->checkpoints.items[i].bytes;
+    }
+    return bytes;
+}
+
+/* From the one that is nearest to the next with trails, which can lend it most of its own. */
+static void shed_trails(RunHistory *history)
+{
+    Checkpoint *items = history->checkpoints.items;
+    size_t chosen = 0;
+    double least = INFINITY, next = INFINITY;
+    for (size_t i = history->checkpoints.count; i-- > 0;) {
+        if (items[i].trail_bytes > 0) {
+            if (next - (double)items[i].state.steps <= least) {
+                least = next - (double)items[i].state.steps;
+                chosen = i;
+            }
+            next = (double)items[i].state.steps;
+        }
+    }
+    recollection_free(&items[chosen].picture);
+    items[chosen].has_lost_trails = true;
+    items[chosen].trail_bytes = 0;
+    weigh_trails(history, chosen);
 }
 
 /* The one whose loss leaves the smallest gap. The first and the last go only if they must. */
@@ -53,10 +148,32 @@ static size_t least_missed(const RunHistory *history)
     return chosen;
 }
 
+/* Trails yield to states, but keep a little room. */
+static void keep_within_limit(RunHistory *history)
+{
+    Checkpoint *items = history->checkpoints.items;
+    while (history->checkpoints.count > 0) {
+        size_t trails = bytes_of_trails(history);
+        bool is_over = history_bytes(history) > history->limit;
+        if (trails > history->limit / TRAIL_PARTS ||
+            (is_over && trails > history->limit / (4 * TRAIL_PARTS))) {
+            shed_trails(history);
+        } else if (is_over || history->checkpoints.count > MOST_CHECKPOINTS) {
+            size_t victim = least_missed(history);
+            if (victim + 1 < history->checkpoints.count) {
+                items[victim + 1].follows_edit |= items[victim].follows_edit;
+            }
+            drop(history, victim);
+        } else {
+            break;
+        }
+    }
+}
+
 void history_add(RunHistory *history, Checkpoint checkpoint)
 {
     checkpoint.bytes = state_bytes(&checkpoint.state);
-    size_t at = 0, bytes = checkpoint.bytes;
+    size_t at = 0;
     while (at < history->checkpoints.count &&
            history->checkpoints.items[at].state.steps < checkpoint.state.steps) {
         at++;
@@ -67,23 +184,15 @@ void history_add(RunHistory *history, Checkpoint checkpoint)
         drop(history, at);
     }
     if (!ARRAY_RESERVE(&history->checkpoints, history->checkpoints.count + 1)) {
-        state_free(&checkpoint.state);
+        checkpoint_free(&checkpoint);
         return;
     }
     Checkpoint *items = history->checkpoints.items;
-    for (size_t i = 0; i < history->checkpoints.count; i++) {
-        bytes += items[i].bytes;
-    }
     memmove(items + at + 1, items + at, (history->checkpoints.count++ - at) * sizeof *items);
     items[at] = checkpoint;
-    while (bytes > history->limit || history->checkpoints.count > MOST_CHECKPOINTS) {
-        size_t victim = least_missed(history);
-        bytes -= items[victim].bytes;
-        if (victim + 1 < history->checkpoints.count) {
-            items[victim + 1].follows_edit |= items[victim].follows_edit;
-        }
-        drop(history, victim);
-    }
+    weigh_trails(history, at);
+    weigh_trails(history, at + 1);
+    keep_within_limit(history);
 }
 
 const Checkpoint *history_find(const RunHistory *history, double time)
@@ -94,6 +203,38 @@ const Checkpoint *history_find(const RunHistory *history, double time)
         }
     }
     return NULL;
+}
+
+const Checkpoint *history_find_trails(const RunHistory *history, const Checkpoint *checkpoint)
+{
+    const Checkpoint *end = history->checkpoints.items + history->checkpoints.count;
+    for (const Checkpoint *later = checkpoint; later < end; later++) {
+        if (!later->has_lost_trails) {
+            return later;
+        }
+    }
+    return checkpoint;
+}
+
+/* Steps whose hand is forgotten cannot be replayed, so their checkpoints go with it. */
+static void forget_before(RunHistory *history, double time)
+{
+    while (history->checkpoints.count > 0 &&
+           state_time(&history->checkpoints.items[0].state) < time) {
+        drop(history, 0);
+    }
+    recording_forget_before(&history->recording, time);
+}
+
+void history_add_hand(RunHistory *history, const Hand *hand)
+{
+    Recording *recording = &history->recording;
+    if (!recording_add(recording, history->end, hand)) {
+        forget_before(history, INFINITY);
+    } else if (recording->count > 2 &&
+               recording->count * sizeof(HandChange) > history->limit / HAND_PARTS) {
+        forget_before(history, recording->items[recording->count / 2].time);
+    }
 }
 
 void history_add_mark(RunHistory *history, double time, const char *name)
@@ -126,6 +267,7 @@ void history_forget_after(RunHistory *history, double time)
     while (history->marks.count > 0 && history->marks.items[history->marks.count - 1].time > time) {
         history->marks.count--;
     }
+    recording_forget_from(&history->recording, time);
     history->end = time;
 }
 
@@ -134,5 +276,6 @@ void history_clear(RunHistory *history)
     history_forget_after(history, -INFINITY);
     ARRAY_FREE(&history->checkpoints);
     ARRAY_FREE(&history->marks);
+    ARRAY_FREE(&history->recording);
     history->end = history->mark_spacing = 0;
 }

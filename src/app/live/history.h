@@ -1,31 +1,46 @@
 /* Checkpoints to go back to, in bounded memory. As a run grows they are thinned out evenly. */
 #pragma once
 
+#include "app/live/recording.h"
 #include "app/session.h"
+#include "view/recollection.h"
 
 typedef struct {
     State state;
-    size_t bytes;      /* history_add sets it */
+    Recollection picture;
     bool follows_edit; /* a replay from an earlier one would not get here */
-    Grip grip;         /* through the steps that follow */
+    /* The history sets these. */
+    size_t bytes;
+    size_t trail_bytes; /* beyond what it shares with earlier ones */
+    bool has_lost_trails;
 } Checkpoint;
 
 typedef struct {
     ARRAY(Checkpoint) checkpoints; /* in order of time */
     ARRAY(TimelineMark) marks;
+    Recording recording;
     double mark_spacing;
     double end; /* the latest time that has been reached */
     size_t limit;
 } RunHistory;
 
+void checkpoint_free(Checkpoint *checkpoint);
+/* Whether the world is at its step, with the same particles in the same motion. */
+bool checkpoint_matches(const Checkpoint *checkpoint, const World *world);
+
 /* Whether a state of this world would fit, and whether a regular one is due. */
 bool history_has_room(const RunHistory *history, const World *world);
 bool history_is_due(const RunHistory *history, const World *world);
-/* Takes the state over. It replaces one of the same step. */
+/* Takes its memory over. It replaces one of the same step. */
 void history_add(RunHistory *history, Checkpoint checkpoint);
 /* The latest at or before this time, or NULL. */
 const Checkpoint *history_find(const RunHistory *history, double time);
+/* The first from this one on that has not lost its trails, or else itself. */
+const Checkpoint *history_find_trails(const RunHistory *history, const Checkpoint *checkpoint);
+size_t history_bytes(const RunHistory *history);
 
+/* For the step that starts at the end of the history. */
+void history_add_hand(RunHistory *history, const Hand *hand);
 void history_add_mark(RunHistory *history, double time, const char *name);
 void history_forget_after(RunHistory *history, double time);
 void history_clear(RunHistory *history);

@@ -14,11 +14,16 @@ typedef struct {
     double speed;     /* as the load left it */
 } Run;
 
-/* A run that was replaced, or else a state of the present one. */
+/* A run that was replaced, or else a moment of the present one. */
 typedef struct {
     Run run;
-    State state;
+    Checkpoint moment;
     size_t weight;
+    /* What led here is in the history of the first Undo from this one on that has one, or else in
+     * the session's, unless that has since been cut off at an earlier time. */
+    bool has_history;
+    RunHistory history;
+    double earliest_cut;
 } Undo;
 
 typedef struct Console Console;
@@ -82,20 +87,32 @@ bool reload_scene(Session *session, RequestKind kind, Error *error);
 bool reload_afresh(Session *session, Error *error);
 
 /* rewind.c */
-bool rewind_capture(Session *session, State *state, Occasion occasion, Error *error);
+bool rewind_capture(Session *session, Checkpoint *checkpoint, Error *error);
 /* Uses the state up. */
 bool rewind_apply(Session *session, State *state, Occasion occasion, Error *error);
+/* The trails may be those of a later checkpoint. */
+void rewind_show(Session *session, const Checkpoint *checkpoint, const Checkpoint *trails);
 bool rewind_stop_being_lean(Session *session, Error *error);
 void rewind_before_step(Session *session);
 void rewind_after_step(Session *session);
+/* Makes the present a checkpoint, if one could not come back to it otherwise. */
+void rewind_keep_present(Session *session);
 /* Call when the present has changed in a way that earlier checkpoints do not lead to. */
 void rewind_start_anew(Session *session);
-bool rewind_seek(Session *session, double time, Error *error);
+/* Call when it has changed to a moment that they do lead to. The later ones are dropped. */
+void rewind_go_on_from_here(Session *session);
 bool rewind_restore(Session *session, const char *path, bool can_undo, Error *error);
+
+/* seek.c */
+bool seek_to(Session *session, double time, Error *error);
 
 /* undo.c. These two take over what they are given. */
 void undo_push_run(Session *session, Run *run);
-void undo_push_state(Session *session, State *state);
+void undo_push_moment(Session *session, Checkpoint *moment);
+/* Empties the session's history, which is kept if an undo leads back to it. */
+void undo_retire_history(Session *session);
+/* Call when the history after a time is dropped. */
+void undo_note_cut(Session *session, double time);
 bool undo_pop(Session *session, Error *error);
 void undo_clear(Session *session);
 

@@ -78,6 +78,7 @@ void run_swap(Session *session, Run *run)
         const Controls *before = scene_controls(former.scene);
         controls->paused = before->paused;
         controls->speed = run->speed == former.speed ? before->speed : controls->speed;
+        scene_world(former.scene)->grip = (Grip){ 0 };
     }
     inside->run = *run;
     session->scene = run->scene;
@@ -222,6 +223,7 @@ static bool go_on(Session *session, Run *run, const Bytes *memo, Error *error)
     if (!run_carry(&session->inside->run, run, memo, loses, error)) {
         return false;
     }
+    scene_world(run->scene)->grip = scene_world(session->scene)->grip;
     run_swap(session, run);
     clear_problem(session);
     if (loses) {

@@ -90,7 +90,7 @@ static bool grant(Session *session, const Request *request, Error *error)
     case REQUEST_UNDO:
         return undo_pop(session, error);
     case REQUEST_SEEK:
-        return rewind_seek(session, request->time, error);
+        return seek_to(session, request->time, error);
     case REQUEST_RESTORE:
         return rewind_restore(session, request->path, true, &cause) ||
                blame(session, request, &cause, error);

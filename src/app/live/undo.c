@@ -10,7 +10,8 @@ enum { MOST_UNDOS = 200 };
 static void discard(Undo *undo)
 {
     run_free(&undo->run);
-    state_free(&undo->state);
+    checkpoint_free(&undo->moment);
+    history_clear(&undo->history);
 }
 
 /* The newest stays, however large. */
@@ -30,6 +31,7 @@ static void push(Session *session, Undo undo)
         }
     }
     undos->count = kept;
+    undo.earliest_cut = INFINITY;
     if (!ARRAY_PUSH(undos, undo)) {
         discard(&undo);
     }
@@ -42,10 +44,65 @@ void undo_push_run(Session *session, Run *run)
     *run = (Run){ 0 };
 }
 
-void undo_push_state(Session *session, State *state)
+void undo_push_moment(Session *session, Checkpoint *moment)
 {
-    push(session, (Undo){ .state = *state, .weight = state_bytes(state) });
-    *state = (State){ 0 };
+    size_t weight = state_bytes(&moment->state) + recollection_bytes(&moment->picture, 0);
+    push(session, (Undo){ .moment = *moment, .weight = weight });
+    *moment = (Checkpoint){ 0 };
+}
+
+/* The latest, if the session's history is the one that led to it. */
+static Undo *latest_in_history(const SessionInside *inside)
+{
+    Undo *latest = inside->undos.count > 0 ? &inside->undos.items[inside->undos.count - 1] : NULL;
+    return latest && !latest->has_history ? latest : NULL;
+}
+
+void undo_note_cut(Session *session, double time)
+{
+    Undo *latest = latest_in_history(session->inside);
+    if (latest) {
+        latest->earliest_cut = fmin(latest->earliest_cut, time);
+    }
+}
+
+/* Retired histories share as much memory again as the present one may take, the latest first. */
+void undo_retire_history(Session *session)
+{
+    SessionInside *inside = session->inside;
+    Undo *latest = latest_in_history(inside);
+    if (!latest) {
+        history_clear(&inside->history);
+        return;
+    }
+    latest->has_history = true;
+    latest->history = inside->history;
+    inside->history = (RunHistory){ .limit = inside->history.limit };
+    size_t bytes = history_bytes(&latest->history);
+    for (size_t i = inside->undos.count - 1; i-- > 0;) {
+        Undo *undo = &inside->undos.items[i];
+        bytes += history_bytes(&undo->history);
+        if (bytes > inside->history.limit) {
+            history_clear(&undo->history);
+        }
+    }
+}
+
+/* For an undo that has been taken off the list and carried out. */
+static void bring_back_history(Session *session, Undo *undo)
+{
+    SessionInside *inside = session->inside;
+    if (undo->has_history) {
+        RunHistory abandoned = inside->history;
+        inside->history = undo->history;
+        undo->history = abandoned;
+    }
+    undo_note_cut(session, undo->earliest_cut);
+    if (undo->earliest_cut < world_time(scene_world(session->scene))) {
+        rewind_start_anew(session);
+    } else {
+        rewind_go_on_from_here(session);
+    }
 }
 
 static bool can_live_under(const Run *old, const Run *run)
@@ -88,11 +145,19 @@ bool undo_pop(Session *session, Error *error)
     if (undo.run.scene) {
         bring_back(session, &undo.run);
     } else {
-        is_done = rewind_apply(session, &undo.state, OCCASION_REWIND, error);
-        session_announce(session, "Undone");
+        is_done = rewind_apply(session, &undo.moment.state, OCCASION_REWIND, error);
+        if (is_done) {
+            rewind_show(session, &undo.moment, &undo.moment);
+            session_announce(session, "Undone");
+        }
+    }
+    if (is_done) {
+        bring_back_history(session, &undo);
+    } else {
+        undo_note_cut(session, -INFINITY);
+        rewind_start_anew(session);
     }
     discard(&undo);
-    rewind_start_anew(session);
     return is_done;
 }
 
@@ -106,10 +171,10 @@ void undo_clear(Session *session)
 
 void session_mark_undo(Session *session)
 {
-    State state;
+    Checkpoint moment = { 0 };
     Error ignored;
-    if (session->scene && rewind_capture(session, &state, OCCASION_REWIND, &ignored)) {
-        undo_push_state(session, &state);
+    if (session->scene && rewind_capture(session, &moment, &ignored)) {
+        undo_push_moment(session, &moment);
     }
-    session_note_drawing(session);
+    session_note_edit(session);
 }

@@ -51,9 +51,11 @@ static Ball *ball_of(Heap *heap, uint32_t slot)
         size_t lane = slot % BLOCK_LANES;
         Vec3 position = block_vector(block, FIELD_X, lane);
         bool is_pinned = block_value(block, FIELD_PINNED, lane) > 0;
+        const Grip *grip = &heap->group->world->grip;
+        bool is_held = is_pinned && store_id(&heap->group->store, slot) == grip->id;
         heap->balls[heap->count++] =
             (Ball){ .position = position,
-                    .velocity = block_vector(block, FIELD_VX, lane),
+                    .velocity = is_held ? grip->velocity : block_vector(block, FIELD_VX, lane),
                     .origin = position,
                     .clearance = -1,
                     .radius = lane_value(heap->radii, slot),

@@ -10,7 +10,8 @@ local pointer = {}
 function pointer.find(name) return name and core.find(name.group, name.id) end
 
 ---@param key string
-function pointer.press_key(key) hooks.emit("key", key) end
+---@return boolean has_hook
+function pointer.press_key(key) return hooks.emit("key", key) end
 
 ---@param point number[]
 ---@param is_down boolean
@@ -21,17 +22,17 @@ end
 
 ---@param point number[]
 ---@param button integer
-function pointer.click(point, button) hooks.emit("click", point[1], point[2], button) end
+---@return boolean has_hook
+function pointer.click(point, button) return hooks.emit("click", point[1], point[2], button) end
 
 ---@param name ParticleName?
 function pointer.select(name) mote.selected = pointer.find(name) end
 
 ---@param p mote.Particle
----@param prefix ""|"v"
----@param vector number[]
-local function assign(p, prefix, vector)
-  p[prefix .. "x"], p[prefix .. "y"] = vector[1], vector[2]
-  if mote.world.space == "3d" then p[prefix .. "z"] = vector[3] end
+---@param velocity number[]
+local function set_velocity(p, velocity)
+  p.vx, p.vy = velocity[1], velocity[2]
+  if mote.world.space == "3d" then p.vz = velocity[3] end
 end
 
 ---While the scene runs, it is stopped at once.
@@ -41,22 +42,15 @@ function pointer.grab(name)
   local p = pointer.find(name)
   if not p then return nil end
   local velocity = { p.vx, p.vy, p.vz }
-  if not mote.paused then assign(p, "v", { 0, 0, 0 }) end
+  if not mote.paused then set_velocity(p, { 0, 0, 0 }) end
   return velocity
 end
 
----@param name ParticleName
----@param point number[]
-function pointer.carry(name, point)
-  local p = pointer.find(name)
-  if p then assign(p, "", point) end
-end
-
----@param name ParticleName
+---@param name ParticleName?
 ---@param velocity number[]
 function pointer.release(name, velocity)
   local p = pointer.find(name)
-  if p and not p.pinned then assign(p, "v", velocity) end
+  if p and not p.pinned then set_velocity(p, velocity) end
 end
 
 return pointer

@@ -1,0 +1,72 @@
+#include "sim/grip.h"
+
+#include "sim/contact/flight_parts.h"
+#include "sim/world.h"
+
+Group *grip_find(const World *world, size_t *slot)
+{
+    for (size_t i = 0; world->grip.id != 0 && i < world->groups.count; i++) {
+        *slot = store_find(&world->groups.items[i]->store, world->grip.id, 0);
+        if (*slot != NO_SLOT) {
+            return world->groups.items[i];
+        }
+    }
+    return NULL;
+}
+
+static double contact_radius(Group *group, size_t slot)
+{
+    Worker *worker = group->world->workers;
+    ArenaMark mark = arena_mark(&worker->arena);
+    Block block;
+    block_gather(&block, group, &slot, 1, worker);
+    double size = block_field(&block, FIELD_SIZE).at[0];
+    arena_release(&worker->arena, mark);
+    return size * group->contact_scale;
+}
+
+/* Out of solids and onto tracks, as a step moves a particle that was poked there. */
+static Vec3 confine(Group *group, size_t slot, Vec3 point)
+{
+    SurfaceList surfaces = group->surfaces;
+    if (group->motion == MOTION_KINEMATIC) {
+        surfaces.count = group->ground != NULL; /* it comes first, and nothing else counts */
+    }
+    Flight flight = { .surfaces = &surfaces,
+                      .nearby = memory_zeroed(surfaces.count + 1, sizeof(Surface *)),
+                      .dt = group->world->dt,
+                      .position = point,
+                      .radius = contact_radius(group, slot) };
+    if (flight.nearby) {
+        set_scale(&flight, 0);
+        flight_find_nearby(&flight);
+        flight_push_out(&flight);
+    }
+    memory_free((void *)flight.nearby);
+    return flight.position;
+}
+
+void grip_place(World *world)
+{
+    size_t slot;
+    Group *group = grip_find(world, &slot);
+    Error left_to_the_step;
+    if (!group) {
+        return;
+    }
+    Vec3 point = world->grip.target;
+    if (group_prepare_motion(group, &left_to_the_step)) {
+        point = confine(group, slot, point);
+    }
+    for (int axis = 0; isfinite(vec3_length(point)) && axis < world->dimensions; axis++) {
+        store_set(&group->store, position_field(axis), slot, point.axis[axis]);
+    }
+}
+
+bool grip_pin(World *world, bool pins)
+{
+    size_t slot;
+    Group *group = grip_find(world, &slot);
+    return group && store_get(&group->store, FIELD_PINNED, slot) != pins &&
+           store_set(&group->store, FIELD_PINNED, slot, pins);
+}
