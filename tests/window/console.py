@@ -90,6 +90,8 @@ class Console(WindowCase):
 
     def test_scrolls_back(self):
         self.type("for i = 1, 99 do print('line ' .. i) end\n")
+        self.find("line 1")
+        self.key(*["Next"] * 20)
         self.find("line 99")
         self.key(*["Prior"] * 20)
         self.find("line 1")
