@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-/* For each group: the oldest particles get arrows, and the oldest of those set the scale. */
-enum { MOST_WITH_ARROWS = 2048, MOST_MEASURED = BLOCK_LANES, MOST_NAMED = 4 };
+/* For each group: the oldest particles get arrows. */
+enum { MOST_WITH_ARROWS = 2048, MOST_NAMED = 4 };
 
 /* In logical pixels. */
 #define LONGEST_ARROW 110.0
@@ -16,64 +16,6 @@ enum { MOST_WITH_ARROWS = 2048, MOST_MEASURED = BLOCK_LANES, MOST_NAMED = 4 };
 #define NAME_SIZE 13.0
 #define NAME_GAP 5.0
 #define CASING 1.5 /* on each side of a named arrow */
-
-/* Forces are costly to take apart, and their largest changes slowly. */
-enum { STEPS_BETWEEN_SAMPLES = 8 };
-/* Scales are reviewed once a second, within these bounds. */
-enum { FEWEST_SAMPLES_TO_REVIEW = 8, MOST_SAMPLES_TO_REVIEW = 256 };
-
-typedef struct {
-    double speed, force;
-} Largest;
-
-static void raise_largest(void *context, const Vector *vector)
-{
-    Largest *largest = context;
-    double *value = vector->kind == VECTOR_VELOCITY ? &largest->speed : &largest->force;
-    double length = vec3_length(vector->value);
-    *value = length > *value && isfinite(length) ? length : *value;
-}
-
-static Largest measure(World *world)
-{
-    Largest largest = { 0 };
-    for (size_t i = 0; i < world->groups.count; i++) {
-        Group *group = world->groups.items[i];
-        if (group->look.arrows) {
-            free_body_visit(group, MOST_MEASURED, raise_largest, &largest);
-        }
-    }
-    return largest;
-}
-
-static void note_present(ArrowScales *scales, World *world)
-{
-    Largest largest = measure(world);
-    gauge_note(&scales->speed, largest.speed);
-    gauge_note(&scales->force, largest.force);
-}
-
-void arrows_brace(ArrowScales *scales, World *world)
-{
-    note_present(scales, world);
-    gauge_distrust(&scales->speed);
-    gauge_distrust(&scales->force);
-}
-
-/* What the user's hand brings about says nothing of the scene's own sizes. */
-void arrows_record(ArrowScales *scales, World *world)
-{
-    if (world->steps % STEPS_BETWEEN_SAMPLES != 0 || world->grip.id != 0) {
-        return;
-    }
-    note_present(scales, world);
-    double samples = clamp(1 / (world->dt * STEPS_BETWEEN_SAMPLES), FEWEST_SAMPLES_TO_REVIEW,
-                           MOST_SAMPLES_TO_REVIEW);
-    if (world->steps / STEPS_BETWEEN_SAMPLES % (uint64_t)samples == 0) {
-        gauge_review(&scales->speed);
-        gauge_review(&scales->force);
-    }
-}
 
 static size_t count_with_arrows(const World *world)
 {
@@ -226,7 +168,7 @@ void arrows_draw(const Layers *layers, ArrowScales scales, Taken *taken)
     if (count == 0) {
         return;
     }
-    Largest now = measure(world);
+    Largest now = arrows_measure(world);
     Quiver quiver = { .layers = layers,
                       .scales = { fmax(now.speed, scales.speed.largest),
                                   fmax(now.force, scales.force.largest) },

@@ -11,6 +11,7 @@ endforeach
 view = static_library(
   'view',
   files(
+    'arrow_scales.c',
     'arrows.c',
     'axes.c',
     'band.c',

@@ -265,7 +265,7 @@ class Annotations(DrawingCase):
     def test_a_fitted_view_has_room_for_the_weight_above_the_timeline(self):
         scene = """mote.particle { velocity = { 6, 0, 8 }, look = { arrows = { "forces" } } }"""
         setting = 'space = "3d", dt = 0.01, gravity = { 0, 0, -9.8 }'
-        picture = self.draw(scene, scene=setting, size=(640, 720), steps=163)
+        picture = self.draw(scene, scene=setting, size=(1280, 720), steps=163)
         self.assertLess(self.bounds(picture, WEIGHT)[3], 720 - 48)
 
     def test_a_label_stands_above_and_to_the_right(self):

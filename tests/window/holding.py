@@ -124,8 +124,8 @@ class Holding(WindowCase):
         state, seen = "ball.x, pet.x", []
         for x in 300, 400, 500:
             self.carry(x, 200)
-            seen.append(self.ask(f"mote.step(5), {state}").partition("\t")[2])
-            self.ask("mote.step(5)")
+            # In one line, so that no checkpoint falls on the step that is compared.
+            seen.append("\t".join(self.ask(f"mote.step(5), {state}, mote.step(5)").split()[1:-1]))
         self.drop()
         for i, expected in enumerate(seen):
             self.ask(f"mote.seek({0.05 + 0.1 * i}), 0")

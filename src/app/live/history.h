@@ -1,19 +1,9 @@
 /* Checkpoints to go back to, in bounded memory. As a run grows they are thinned out evenly. */
 #pragma once
 
+#include "app/live/checkpoint.h"
 #include "app/live/recording.h"
 #include "app/session.h"
-#include "view/recollection.h"
-
-typedef struct {
-    State state;
-    Recollection picture;
-    bool follows_edit; /* a replay from an earlier one would not get here */
-    /* The history sets these. */
-    size_t bytes;
-    size_t trail_bytes; /* beyond what it shares with earlier ones */
-    bool has_lost_trails;
-} Checkpoint;
 
 typedef struct {
     ARRAY(Checkpoint) checkpoints; /* in order of time */
@@ -23,10 +13,6 @@ typedef struct {
     double end; /* the latest time that has been reached */
     size_t limit;
 } RunHistory;
-
-void checkpoint_free(Checkpoint *checkpoint);
-/* Whether the world is at its step, with the same particles in the same motion. */
-bool checkpoint_matches(const Checkpoint *checkpoint, const World *world);
 
 /* Whether a state of this world would fit, and whether a regular one is due. */
 bool history_has_room(const RunHistory *history, const World *world);
