@@ -2,7 +2,7 @@
 
 #define FARTHEST_ZOOM 1e6
 #define ORBIT_PER_HEIGHT 4.0 /* radians for a drag across the picture's height */
-#define FILLED_SHARE 0.8 /* of the picture, by a fitted view's box */
+#define FILLED_SHARE 0.8     /* of the picture, by a fitted view's box */
 
 double view_height_to_fit(const View *view, int width, int height)
 {

@@ -32,12 +32,12 @@ static size_t sample_size(size_t count)
 Trail trail_copy(const Trail *trail, uint64_t end_step)
 {
     Trail copy = { .thinning = trail->thinning, .next_step = end_step };
-    if (end_step > trail->next_step ||
-        !ARRAY_RESERVE(&copy.samples, trail->samples.count - trail->first)) {
+    size_t count = end_step > trail->next_step ? 0 : trail->samples.count - trail->first;
+    if (count == 0 || !ARRAY_RESERVE(&copy.samples, count)) {
         return copy;
     }
-    for (size_t i = trail->first; i < trail->samples.count; i++) {
-        TrailSample *sample = trail->samples.items[i];
+    for (size_t i = 0; i < count; i++) {
+        TrailSample *sample = trail->samples.items[trail->first + i];
         if (sample->step < end_step) {
             sample->users++;
             copy.points += sample->count;

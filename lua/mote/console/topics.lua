@@ -30,10 +30,8 @@ function topics.name_of(value)
   local holders = { world.state.proxy }
   for _, group in ipairs(registry.all) do
     holders[#holders + 1] = group.proxy
-    for p in group.proxy:each() do
-      if rawequal(value, p.kill) then return "p:kill" end
-      break
-    end
+    local p = group.proxy:nearest { 0, 0 }
+    if p and rawequal(value, p.kill) then return "p:kill" end
   end
   local key = type(value) == "table" and key_within(holders, value, {})
   return key ~= true and key or nil

@@ -57,6 +57,7 @@ function banner.show(room)
   end
   local height = 44 + #lines * theme.line
   ---@param row Rect
+  ---@return Rect
   local function middle_of(row) return row:centered(math.min(width + 28, row.w), row.h) end
   local below = distance_to_hit(status, middle_of(room:inset(0):bottom(height)))
   local above = distance_to_hit(status, middle_of(room:inset(0):top(height)))
