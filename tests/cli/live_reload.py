@@ -148,6 +148,12 @@ class WhatStays(Case):
         repl.ask("p.group.mass = 3 mote.step(60) mote.seek(0.5)")
         self.assertEqual(repl.ask("mote.steps, p.color, p.mass"), "30\t#0000ff\t2.0")
 
+    def test_an_edited_starting_value_reaches_the_past(self):
+        repl = self.repl("version = 1 g = mote.group { fields = { q = 0 } } a, b = g:add { q = 2 }, g:add {}")
+        repl.ask("mote.step(90)")
+        self.edit(repl, "q = 2", "q = 3", "q = 0", "added = 1, q = 0")
+        self.assertEqual(repl.ask("mote.seek(0.5)\nmote.steps, a.q, b.q, a.added"), "30\t3.0\t0.0\t1.0")
+
     def test_fields_go_by_name_and_edited_values_reach_the_living(self):
         repl = self.repl(BUSY)
         repl.ask("mote.step(60) b.color = 'lime' sparks:set { heat = 7 } mote.selected = b")
@@ -224,6 +230,7 @@ class Restarting(Case):
             ("mote.scene {", "mote.scene { seed = 2,"),
             ("mote.scene {", 'mote.scene { space = "3d",'),
             ("chain:connect(a, b)", "chain:connect(b, a)"),
+            ("chain:connect(a, b)", "chain:connect(a, b, 5)"),
             ("chain:connect", "chain:add() chain:connect"),
             ("chain:connect", "mote.group {} chain:connect"),
             ("{ 9, 0 }", "{ 8, 0 }"),

@@ -217,12 +217,22 @@ static bool stage(Session *session, Run *run, const Bytes *memo, Bytes *why, Err
            fail_memory(error);
 }
 
+/* If memory runs out, a checkpoint merely keeps the values of its time. */
+static void edit_the_past(SessionInside *inside, const Run *run)
+{
+    for (size_t i = 0; i < inside->history.checkpoints.count; i++) {
+        origin_pass_on_to_state(&inside->run.origin, &run->origin,
+                                &inside->history.checkpoints.items[i].state);
+    }
+}
+
 static bool go_on(Session *session, Run *run, const Bytes *memo, Error *error)
 {
     bool loses = run_would_lose_particles(&session->inside->run, run);
     if (!run_carry(&session->inside->run, run, memo, loses, error)) {
         return false;
     }
+    edit_the_past(session->inside, run);
     scene_world(run->scene)->grip = scene_world(session->scene)->grip;
     run_swap(session, run);
     clear_problem(session);

@@ -23,7 +23,8 @@ static uint64_t digest_links(const Group *group)
     for (size_t i = 0; i < group->links.list.count; i++) {
         size_t from, to;
         if (links_ends(&group->links.list.items[i], &group->store, &from, &to)) {
-            digest += random_bits(random_bits(key, from), to);
+            digest += random_bits(
+                random_bits(key ^ double_bits(group->links.list.items[i].length), from), to);
         }
     }
     return digest;
@@ -102,7 +103,7 @@ void origin_plan_id(const Origin *old, Group *group)
 
 /* Adjacent fields that change together or not at all, as a colour's channels do. */
 typedef struct {
-    Field first;
+    Field first; /* in the store that gets the change */
     size_t count;
     Column old[MOST_ADJACENT], fresh[MOST_ADJACENT];
 } Change;
@@ -159,14 +160,16 @@ static bool pass_on_group(const Store *old, const Store *fresh, Store *store)
 {
     Change change;
     for (Field field = FIELD_VZ + 1; field < fresh->columns.count; field += change.count) {
-        change = (Change){ .first = field, .count = field == FIELD_RED ? MOST_ADJACENT : 1 };
+        change = (Change){ .count = field == FIELD_RED ? MOST_ADJACENT : 1 };
         for (size_t i = 0; i < change.count; i++) {
             const Column *before = store_matching_column(fresh, (Field)(field + i), old);
             change.fresh[i] = fresh->columns.items[field + i];
             change.old[i] =
                 before ? *before : (Column){ .common = shared(change.fresh[i].initial) };
         }
-        if (field != FIELD_ID && differs(&change, fresh->count) &&
+        const Column *target = store_matching_column(fresh, field, store);
+        change.first = target ? (Field)(target - store->columns.items) : FIELD_ID;
+        if (change.first != FIELD_ID && differs(&change, fresh->count) &&
             !pass_on_change(&change, fresh, store)) {
             return false;
         }
@@ -174,15 +177,30 @@ static bool pass_on_group(const Store *old, const Store *fresh, Store *store)
     return true;
 }
 
+static bool pass_on_named(const Origin *old, const Origin *fresh, const char *name, Store *store)
+{
+    const GroupState *before = state_find_group(&old->state, name);
+    const GroupState *start = state_find_group(&fresh->state, name);
+    return !before || !start || start->store.count == 0 ||
+           pass_on_group(&before->store, &start->store, store);
+}
+
 bool origin_pass_on(const Origin *old, const Origin *fresh, World *world)
 {
-    for (size_t i = 0; i < fresh->state.groups.count; i++) {
-        const GroupState *start = &fresh->state.groups.items[i];
-        const GroupState *before = state_find_group(&old->state, start->name);
-        if (before && start->store.count > 0 &&
-            !pass_on_group(&before->store, &start->store, &world->groups.items[i]->store)) {
-            return false;
-        }
+    bool has_memory = true;
+    for (size_t i = 0; i < world->groups.count; i++) {
+        Group *group = world->groups.items[i];
+        has_memory &= pass_on_named(old, fresh, group->name, &group->store);
     }
-    return true;
+    return has_memory;
+}
+
+bool origin_pass_on_to_state(const Origin *old, const Origin *fresh, State *state)
+{
+    bool has_memory = true;
+    for (size_t i = 0; i < state->groups.count; i++) {
+        GroupState *group = &state->groups.items[i];
+        has_memory &= pass_on_named(old, fresh, group->name, &group->store);
+    }
+    return has_memory;
 }

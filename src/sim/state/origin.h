@@ -30,3 +30,4 @@ void origin_plan_id(const Origin *old, Group *group);
 /* Where the script now gives a starting particle another value, such as a mass, and the particle
  * still holds the old one, gives it the new. The ids must be the same. False if out of memory. */
 bool origin_pass_on(const Origin *old, const Origin *fresh, World *world);
+bool origin_pass_on_to_state(const Origin *old, const Origin *fresh, State *state);
