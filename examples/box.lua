@@ -3,7 +3,18 @@ local mote = require "mote"
 mote.params { speed = { 700, min = 100, max = 5000 } }
 mote.scene { title = "Bounding box" }
 
-local nozzle = mote.emitter { rate = 1500, lifetime = 4, position = { 140, 360 } }
+local nozzle = mote.emitter {
+  rate = 1500,
+  lifetime = 4,
+  position = { 140, 360 },
+  direction = mote.gaussian(0, 0.02),
+  speed = 1,
+  init = function(p)
+    local aim, speed = 0.6 * math.sin(0.8 * mote.time), mote.params.speed
+    local cos, sin = speed * math.cos(aim), speed * math.sin(aim)
+    p.vx, p.vy = cos * p.vx - sin * p.vy, sin * p.vx + cos * p.vy
+  end,
+}
 
 mote.group {
   name = "gas",
@@ -20,8 +31,3 @@ mote.group {
     mote.deflector.circle { center = { 560, 470 }, radius = 80 },
   },
 }
-
-mote.on("step", function(t)
-  nozzle.speed = mote.params.speed
-  nozzle.direction = mote.gaussian(0.6 * math.sin(0.8 * t), 0.02)
-end)

@@ -3,8 +3,9 @@ local mote = require "mote"
 mote.params { swirl = { 110, min = 0, max = 500 } }
 mote.scene { title = "Smoke", background = "#0a0b10" }
 
--- The tip wanders by itself until the mouse moves.
-local tip = { x = 640, y = 620 }
+-- The tip wanders by itself until the mouse moves. In mote.state, it is part of reloads and rewinds.
+local tip = mote.state
+tip.x, tip.y = tip.x or 640, tip.y or 620
 mote.on("step", function(t)
   local mouse = mote.mouse
   if mouse.x ~= 0 or mouse.y ~= 0 then

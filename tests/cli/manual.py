@@ -43,3 +43,13 @@ class Manual(MoteCase):
                 flags = ["--steps", 3, "--screenshot", "last.png", "--eval", "mote.world.title"]
                 done = self.mote(example, "--headless", *flags)
                 self.assertNotEqual(done.stdout.splitlines()[-1], example.name, "it has no title")
+
+    def test_examples_go_on_alike_after_a_rewind_and_a_reload(self):
+        run = "while mote.steps < 9 do mote.step() end print('hash', mote.hash())\n"
+        for example in EXAMPLES:
+            if example.stem not in ("flow", "galaxy"):  # too large for a quick test
+                done = self.mote(
+                    "repl", example, stdin=f"{run}mote.seek(mote.time / 2)\nmote.reload()\n{run}"
+                )
+                first, second = re.findall(r"(?m)^hash.*", done.stdout)
+                self.assertEqual(first, second, example.name)
