@@ -21,10 +21,10 @@ static Isa widest_supported(void)
 
 static Isa choose_isa(void)
 {
-    static const char *const names[] = { "baseline", "avx2", "avx512" };
+    static const char *const names[] = { "baseline", "avx2" };
     const char *wanted = getenv("MOTE_ISA");
     Isa widest = widest_supported();
-    for (Isa isa = ISA_BASELINE; wanted && isa < widest; isa++) {
+    for (Isa isa = ISA_BASELINE; wanted && isa < widest && isa <= ISA_AVX2; isa++) {
         if (strcmp(wanted, names[isa]) == 0) {
             return isa;
         }

@@ -163,10 +163,10 @@ local function add_motion(lines, particle, integrator)
   local is_massless = particle:get("isMassless"):as(check.boolean, false)
   local mode = is_massless and particle:get("kinematicMode"):as(kinematic_mode, "offset")
   local position, velocity = particle:get("p0_fis"):vector(), particle:get("v0_fis"):vector()
-  local parts = { particle:get "fx", particle:get "fy", particle:get "fz" }
+  local path = { particle:get "fx", particle:get "fy", particle:get "fz" }
   -- A path adds to the starting position, which an absolute one needs only if it reads it.
-  if mode == "position" and not read_position(parts) then position = nil end
-  local given = is_massless and formula_list(parts, mode == "position" and position or nil)
+  if mode == "position" and not read_position(path) then position = nil end
+  local given = is_massless and formula_list(path, mode == "position" and position or nil)
   local is_kinematic = mode == "offset" or mode == "position"
   add(lines, "motion", is_kinematic and '"kinematic"' or mode == "velocity" and '"inertialess"')
   add(lines, "integrator", not is_kinematic and scalar(integrator))

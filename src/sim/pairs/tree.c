@@ -52,9 +52,9 @@ static inline bool is_far(const Job *job, const TreeNode *node, const TreeNode *
     Vec3 centre = node->weight.position;
     Vec3 gap = vec3(gap_along(target, centre, 0), gap_along(target, centre, 1),
                     gap_along(target, centre, 2));
+    bool is_apart = !holds(job, node, target);
     return (node->size_squared == 0) |
-           ((node->size_squared < job->theta_squared * vec3_dot(gap, gap)) &
-            !holds(job, node, target));
+           ((node->size_squared < job->theta_squared * vec3_dot(gap, gap)) & is_apart);
 }
 
 static bool is_near_all(const Job *job, const TreeNode *node, const TreeNode *district)
