@@ -28,6 +28,8 @@ static void begin(Block *block, Group *group, size_t count, Worker *worker, Aren
     block->progress.hold.keep = block->progress.impulses = NULL;
     block->progress.knotted = 0;
     block->progress.firings = NULL;
+    block->progress.turned = NULL;
+    block->progress.bendings = NULL;
     block->changed = block->writable = 0;
 }
 

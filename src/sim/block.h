@@ -14,6 +14,7 @@ typedef struct Group Group;
 typedef struct Knot Knot;
 typedef struct NotedFiring NotedFiring;
 typedef struct Rule Rule;
+typedef struct Turned Turned;
 typedef struct World World;
 
 /* Of several failures, the one with the lowest particle id is reported. */
@@ -42,9 +43,11 @@ typedef struct {
     /* Without inertia, these two are velocities. */
     Lanes first_acceleration[3], summed_acceleration[3];
     Lanes first_turning[3];
-    Hold hold;         /* all NULL while no lane touches anything */
-    double *impulses;  /* LANE_GROUP partial sums for each surface, or NULL */
-    LaneMask credited; /* if there are those: the lanes whose slide is in them already */
+    Lanes *bendings;      /* under RK4 with magnets: their parts of the first and of the sum */
+    const Turned *turned; /* a list of the lanes that need a kick of their own */
+    Hold hold;            /* all NULL while no lane touches anything */
+    double *impulses;     /* LANE_GROUP partial sums for each surface, or NULL */
+    LaneMask credited;    /* if there are those: the lanes whose slide is in them already */
     LaneMask knotted;
     Knot **knots; /* the first of each knotted lane */
     NotedFiring *firings;

@@ -54,7 +54,7 @@ test.case("a point climbs a ramp from a floor, and does not fall between tiles",
   local floor = deflector.line { normal = { 0, -1 }, bounce = 0 }
   local ramp = deflector.polyline { points = { { 1, 0 }, { 5, -3 } }, bounce = 0 }
   local top = mote.event { when = "vx == 0" }
-  local climber = ball("verlet", { velocity = { 5, 0 }, deflectors = { floor, ramp }, events = { top } })
+  ball("verlet", { velocity = { 5, 0 }, deflectors = { floor, ramp }, events = { top } })
   local tiles = {}
   for i = 1, 2 do
     tiles[i] = deflector.box { min = { i - 1, 0 }, max = { i, 1 }, keep = "outside", bounce = 0 }
@@ -63,6 +63,20 @@ test.case("a point climbs a ramp from a floor, and does not fall between tiles",
   mote.step(100)
   test.near("the height that 4 m/s along the ramp gives", top.last.y, -0.8, 1e-6)
   test.near("the dropped one", dropped.y, 0, 1e-9)
+end)
+
+test.case("a block that is put on a thin ramp is put on top", function()
+  local blocks = {}
+  for _, points in ipairs { { { 0, 3 }, { 4, 0 } }, { { 4, 0 }, { 0, 3 } } } do
+    for x = 1, 3 do
+      local ramp = deflector.polyline { points = points, friction = 2 }
+      blocks[#blocks + 1] = ball("verlet", { position = { x, 3 - 0.75 * x }, deflectors = { ramp } })
+    end
+  end
+  mote.step(20)
+  for i, p in ipairs(blocks) do
+    test.near("block " .. i, p.y, 3 - 0.75 * p.x, 1e-6)
+  end
 end)
 
 -- Round numbers make points hit edges and corners exactly.

@@ -58,6 +58,8 @@ static bool ready_flight(Flight *flight, Block *block, const ContactInput *input
     flight->dt = input->whole_dt;
     flight->traced = trace_is_wanted(block) ? block : NULL;
     flight->impulse_stride = LANE_GROUP;
+    flight->is_bent = false;
+    flight->bending = vec3(0, 0, 0);
     return flight->nearby != NULL;
 }
 
@@ -91,6 +93,20 @@ static void set_hold(const Hold *hold, const Support *support, size_t lane, int 
     }
 }
 
+/* Verlet's own kick suits any way without a jump. Euler's method, which is to be cheap, mends
+ * only the errors that would add up. */
+static bool is_turned(const Flight *flight, const Group *group)
+{
+    if (flight->style == FLIGHT_INERTIALESS || group->forces.count + group->magnets.count == 0) {
+        return false;
+    }
+    if (flight->style == FLIGHT_STAGGERED) {
+        return flight->impact.reversal >= 2 && flight->support.count == 0;
+    }
+    return flight->impact.reversal > 0 ||
+           (group->integrator == INTEGRATOR_RK4 && (flight->has_curved || flight->is_bent));
+}
+
 static void land(const Flight *flight, Block *block, size_t lane)
 {
     Progress *progress = &block->progress;
@@ -100,6 +116,11 @@ static void land(const Flight *flight, Block *block, size_t lane)
     }
     if (progress->hold.keep) {
         set_hold(&progress->hold, &flight->support, lane, block->dimensions);
+    }
+    Turned *turned = is_turned(flight, block->group) ? block_allocate(block, sizeof *turned) : NULL;
+    if (turned) {
+        *turned = (Turned){ progress->turned, lane, flight->impact };
+        progress->turned = turned;
     }
 }
 
@@ -179,7 +200,8 @@ static void wrap_lane(Block *block, const ContactInput *input, size_t lane)
     }
 }
 
-void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style)
+void contacts_resolve(Block *block, const Lanes acceleration[3], const Lanes *bending,
+                      FlightStyle style)
 {
     if (block->group->surfaces.count == 0) {
         return;
@@ -201,7 +223,7 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
     if (!near || !begin_contacts(block, &input)) {
         return;
     }
-    for (int i = 0; i < nearness.floor_count; i++) {
+    for (int i = 0; !bending && i < nearness.floor_count; i++) {
         LaneMask alone = near & nearness.floors[i].lanes & ~nearness.several;
         near &= ~WIDE_CHOOSE(contact_loops)
                      ->slide(&input, nearness.floors[i].surface, alone, &block->progress);
@@ -212,6 +234,11 @@ void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle sty
     }
     FOR_EACH_LANE (lane, near) {
         board(&flight, &input, lane);
+        if (bending) {
+            flight.is_bent = true;
+            flight.bending = lanes_vector(bending, lane, block->dimensions);
+            flight.turning = lanes_vector(block->progress.first_turning, lane, 3);
+        }
         flight.impulses = block->progress.impulses + lane % LANE_GROUP;
         flight_run(&flight);
         if (flight.touched) {

@@ -6,9 +6,18 @@
 #include "sim/block.h"
 #include "sim/contact/flight.h"
 
+/* A lane whose way a wall has turned, other than by a slide on something flat. */
+struct Turned {
+    const Turned *next;
+    size_t lane;
+    Impact impact;
+};
+
 /* The block has just drifted freely from its stored state. Lanes that meet a wall fly again.
- * For FLIGHT_INERTIALESS, `acceleration` is the step's mean velocity. */
-void contacts_resolve(Block *block, const Lanes acceleration[3], FlightStyle style);
+ * For FLIGHT_INERTIALESS, `acceleration` is the step's mean velocity. `bending` is the
+ * magnetic part of it, or NULL. */
+void contacts_resolve(Block *block, const Lanes acceleration[3], const Lanes *bending,
+                      FlightStyle style);
 /* Before that: starts the block's impulses with those of slides that were taken elsewhere. The
  * lanes named will slide again here, and are not to count twice. */
 void contacts_credit(Block *block, const Surface *floor, const double sums[LANE_GROUP],

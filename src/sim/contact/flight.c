@@ -55,9 +55,7 @@ static bool grazes(const Flight *flight, const Touch *touch, double outward)
            probe->gap - outward * outward / (2 * probe->bend) >= -least_gap(flight, touch->surface);
 }
 
-/* Collects the surfaces that the particle lies on. With `may_strike`, it first takes an impact
- * that is due, and then returns false to be called again. */
-static bool find_touches(Flight *flight, bool may_strike)
+bool flight_find_touches(Flight *flight, bool may_strike)
 {
     Support *support = &flight->support;
     support->count = 0;
@@ -88,6 +86,8 @@ static void shift_velocity(Flight *flight, double time)
     const Support *support = &flight->support;
     Vec3 change = vec3_scale(support->acceleration, fmin(time, support->stop_time));
     remove_normal_parts(&change, support->touches, support->count, 3);
+    flight->idle_work +=
+        time * vec3_dot(flight->bending, vec3_add_scaled(flight->velocity, change, 0.5));
     flight->velocity = vec3_add(flight->velocity, change);
 }
 
@@ -95,20 +95,33 @@ void flight_find_support(Flight *flight)
 {
     set_scale(flight, 0);
     flight_find_nearby(flight);
-    find_touches(flight, false);
+    flight_find_touches(flight, false);
+}
+
+/* Once it is cut short, a bent flight is no longer the free one. */
+static void take_bent_piece(Flight *flight)
+{
+    if (flight->support.count > 0) {
+        flight_bend_on_support(flight);
+    }
+    Vec3 from = flight->position;
+    flight_take_piece(flight);
+    flight->idle_work += vec3_dot(flight->bending, vec3_sub(flight->position, from));
+    flight_take_back_work(flight);
+    flight->touched |= flight->elapsed < flight->dt;
 }
 
 /* False if the impacts or the pieces ran out before the step did. */
 static bool fly(Flight *flight)
 {
     for (int piece = 0; piece < MAX_PIECES && flight->impact_count < MAX_IMPACTS; piece++) {
-        if (!find_touches(flight, true) || cross_seam(flight)) {
+        if (!flight_find_touches(flight, true) || cross_seam(flight)) {
             continue;
         }
         if (flight->elapsed >= flight->dt) {
             return true;
         }
-        flight_take_piece(flight);
+        (flight->is_bent ? take_bent_piece : flight_take_piece)(flight);
     }
     return false;
 }
@@ -135,6 +148,7 @@ static void wait_out(Flight *flight)
     waiting.style = FLIGHT_INERTIALESS;
     waiting.velocity = nearest_wall_velocity(flight);
     waiting.acceleration = vec3(0, 0, 0);
+    waiting.is_bent = false;
     waiting.mass = 0;
     waiting.traced = NULL;
     waiting.impact_count = 0;
@@ -144,7 +158,7 @@ static void wait_out(Flight *flight)
     flight->touched = true;
     flight_find_nearby(flight);
     flight_push_out(flight);
-    find_touches(flight, false);
+    flight_find_touches(flight, false);
 }
 
 /* A particle that fills a hollow is held at its centre. */
@@ -200,7 +214,10 @@ void flight_run(Flight *flight)
     Vec3 given = flight->velocity;
     flight->start = flight->elapsed;
     flight->struck = NULL;
-    flight->touched = false;
+    flight->impact = (Impact){ 0 };
+    flight->unbent = vec3_sub(flight->acceleration, flight->bending);
+    flight->idle_work = 0;
+    flight->touched = flight->has_curved = false;
     flight->impact_count = flight->support.count = 0;
     flight->support.stuck = false;
     if (!is_computable(flight)) {
@@ -218,7 +235,10 @@ void flight_run(Flight *flight)
     }
     flight_push_out(flight);
     if (lag > 0) {
-        find_touches(flight, false);
+        flight_find_touches(flight, false);
+        if (flight->is_bent && flight->support.count > 0) {
+            flight_bend_on_support(flight);
+        }
         shift_velocity(flight, lag);
         flight->touched |= flight->support.count > 0;
     }
@@ -229,4 +249,7 @@ void flight_run(Flight *flight)
         cling(flight, given);
     }
     shift_velocity(flight, -lag);
+    if (flight->is_bent) {
+        flight_take_back_work(flight);
+    }
 }

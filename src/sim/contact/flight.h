@@ -15,6 +15,13 @@ typedef enum {
     FLIGHT_INERTIALESS,
 } FlightStyle;
 
+/* The hardest of a flight; all zeros if there was none. */
+typedef struct {
+    double after; /* the flight's start */
+    Vec3 normal, jump;
+    double reversal; /* the jump along the normal, over the incoming speed: 2 if it is elastic */
+} Impact;
+
 typedef struct {
     const SurfaceList *surfaces;
     const Surface **nearby; /* room for all of them */
@@ -25,17 +32,23 @@ typedef struct {
 
     Vec3 position, velocity, acceleration;
     double radius, mass;
-    double elapsed; /* since the step's start; more than 0 for the newborn */
+    bool is_bent;          /* by a magnetic force, which is then... */
+    Vec3 turning, bending; /* ...the velocity × this, and at first this part of the acceleration */
+    double elapsed;        /* since the step's start; more than 0 for the newborn */
 
     /* Results. */
     bool touched;    /* if not, the flight was free */
     Support support; /* at the end */
     int impact_count;
+    Impact impact;
+    bool has_curved;  /* it has slid along a curve */
     double *impulses; /* added to, for each surface, at this stride */
     size_t impulse_stride;
 
     double start;          /* what `elapsed` was at first */
     const Surface *struck; /* last */
+    Vec3 unbent;           /* the acceleration without the bending */
+    double idle_work;      /* that the bending has done, and must not */
     size_t nearby_count;
     double scale; /* of the lengths involved */
 } Flight;

@@ -13,6 +13,14 @@ void flight_push_out(Flight *flight);
 void flight_strike(Flight *flight, const Touch *touch, double inward);
 /* Flies on the present support, up to the next instant at which something may change. */
 void flight_take_piece(Flight *flight);
+/* Collects the surfaces that the particle lies on. With `may_strike`, it first takes an impact
+ * that is due, and then returns false to be called again. */
+bool flight_find_touches(Flight *flight, bool may_strike);
+
+/* For a flight that is bent. The first two aim the bending for the rest of the step. */
+void flight_bend_freely(Flight *flight);
+void flight_bend_on_support(Flight *flight);
+void flight_take_back_work(Flight *flight);
 
 static inline Touch touch_now(const Flight *flight, const Surface *surface)
 {

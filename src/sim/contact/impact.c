@@ -84,6 +84,14 @@ void flight_strike(Flight *flight, const Touch *touch, double inward)
         flight,
         (Knot){ .normal = normal, .incoming = incoming, .wall = slides_on ? NULL : surface->wall });
     flight->struck = surface;
+    Vec3 jump = vec3_sub(flight->velocity, incoming);
+    if (vec3_dot(jump, jump) > vec3_dot(flight->impact.jump, flight->impact.jump)) {
+        flight->impact =
+            (Impact){ flight->elapsed - flight->start, normal, jump, 1 + outward / inward };
+    }
+    if (flight->is_bent) {
+        flight_bend_freely(flight);
+    }
     flight->impact_count++;
     flight->touched = true;
     if (surface->bounce > 1 || vec3_extent(surface->velocity) > 0) {

@@ -1,4 +1,5 @@
 sim_sources += files(
+  'bending.c',
   'contacts.c',
   'flight.c',
   'impact.c',

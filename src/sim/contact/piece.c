@@ -164,6 +164,7 @@ void flight_take_piece(Flight *flight)
     for (int i = 0; i < support->count; i++) {
         add_impulse(flight, support->touches[i].surface, fabs(support->touches[i].push) * time);
         flight->touched = true;
+        flight->has_curved |= support->touches[i].probe.turning_radius > 0;
     }
     if (time == support->stop_time) {
         flight->velocity = support->would_stick ? support->carried : flight->velocity;

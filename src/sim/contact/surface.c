@@ -106,7 +106,8 @@ static Probe probe_segment(const Surface *segment, const Body *body, double reac
     if ((along >= 0 && along <= segment->length) || meets_side_at_end(segment, body, along)) {
         /* From the segment's own normal: subtracting would lose it when the gap is tiny. */
         double height = vec3_dot(away, side);
-        bool is_behind = height != 0 ? height < 0 : vec3_dot(body->pull, side) > 0;
+        bool is_on = fabs(height) <= 8 * DBL_EPSILON * segment->extent;
+        bool is_behind = !is_on ? height < 0 : vec3_dot(body->pull, side) > 0;
         return (Probe){ .gap = fabs(height) - reach,
                         .normal = vec3_scale(side, is_behind ? -1 : 1) };
     }

@@ -4,8 +4,11 @@
 #include "sim/contact/contacts.h"
 #include "sim/motion/magnetic.h"
 #include "sim/motion/method.h"
+#include "sim/motion/rebound.h"
 
-static void drift(Block *block, const Lanes acceleration[3], FlightStyle style)
+/* `bending` is the magnetic part of the acceleration, or NULL. */
+static void drift(Block *block, const Lanes acceleration[3], const Lanes *bending,
+                  FlightStyle style)
 {
     Progress *progress = &block->progress;
     Lanes half = style == FLIGHT_EXACT ? block_scaled(block, block->dt, 0.5) : block->dt;
@@ -18,14 +21,28 @@ static void drift(Block *block, const Lanes acceleration[3], FlightStyle style)
                                          acceleration[axis], half, block_stored(block, velocity));
         move_into(block, progress->position[axis], position_field(axis), mean, block->dt);
     }
-    contacts_resolve(block, acceleration, style);
+    contacts_resolve(block, acceleration, bending, style);
 }
 
-static void kick(Block *block, const Lanes from[3], const Lanes to[3], Lanes span)
+static void subtract(Block *block, const Lanes a[3], const Lanes b[3], Lanes out[3])
 {
-    Lanes change[3];
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        out[axis] = block_op2(block, OP_SUB, a[axis], b[axis]);
+    }
+}
+
+static void find_change(Block *block, const Lanes to[3], Lanes span, Lanes change[3])
+{
+    const Lanes *from = block->progress.first_acceleration;
     for (int axis = 0; axis < block->dimensions; axis++) {
         change[axis] = block_op3(block, OP_DIFFERENCE_MUL, to[axis], from[axis], span);
+    }
+}
+
+static void kick(Block *block, Lanes change[3])
+{
+    if (block->deferred) {
+        return;
     }
     contacts_restrain(block, change);
     for (int axis = 0; axis < block->dimensions; axis++) {
@@ -41,15 +58,26 @@ static void read_velocity(Block *block, Lanes velocity[3])
     }
 }
 
+static void add_magnetic(Block *block, Lanes acceleration[3], Lanes turning[3])
+{
+    Lanes velocity[3];
+    read_velocity(block, velocity);
+    magnetic_turning(block, turning);
+    magnetic_add_cross(block, acceleration, velocity, turning);
+}
+
 void applied_acceleration(Block *block, Lanes acceleration[3])
 {
     forces_accelerate(block, acceleration);
     if (block->group->magnets.count > 0) {
-        Lanes velocity[3], turning[3];
-        read_velocity(block, velocity);
-        magnetic_turning(block, turning);
-        magnetic_add_cross(block, acceleration, velocity, turning);
+        add_magnetic(block, acceleration, (Lanes[3]){ 0 });
     }
+}
+
+/* Contacts must then know the magnetic force apart from the others. */
+static bool is_bent_among_walls(const Group *group)
+{
+    return group->magnets.count > 0 && group->surfaces.count > 0;
 }
 
 /* The first stage of Euler and of Verlet. A magnetic field turns the velocity halfway through. */
@@ -71,7 +99,12 @@ static void drift_from_start(Block *block, Lanes end, FlightStyle style)
     if (!block->deferred) {
         begin_progress(block);
         block->time = end;
-        drift(block, acceleration, style);
+        Lanes bending[3];
+        bool is_bent = is_bent_among_walls(block->group);
+        if (is_bent) {
+            subtract(block, acceleration, progress->first_acceleration, bending);
+        }
+        drift(block, acceleration, is_bent ? bending : NULL, style);
     }
 }
 
@@ -79,6 +112,9 @@ static void euler_stage(Block *block, int stage, Lanes end)
 {
     (void)stage;
     drift_from_start(block, end, FLIGHT_STAGGERED);
+    if (block->progress.turned) {
+        rebound_after_euler(block);
+    }
 }
 
 /* The second force is taken at v + a·dt, which keeps the order when it depends on velocity. */
@@ -88,21 +124,76 @@ static void verlet_stage(Block *block, int stage, Lanes end)
         drift_from_start(block, end, FLIGHT_EXACT);
         return;
     }
-    Lanes acceleration[3], half = block_scaled(block, block->dt, 0.5);
-    forces_accelerate(block, acceleration);
+    const Progress *progress = &block->progress;
+    Lanes plain[3], acceleration[3], change[3], half = block_scaled(block, block->dt, 0.5);
+    forces_accelerate(block, plain);
+    memcpy(acceleration, plain, sizeof plain);
     if (block->group->magnets.count > 0) {
-        Lanes velocity[3], change[3];
+        Lanes velocity[3];
         read_velocity(block, velocity);
         magnetic_turning(block, change);
         for (int axis = 0; axis < 3; axis++) {
-            change[axis] =
-                block_op2(block, OP_SUB, change[axis], block->progress.first_turning[axis]);
+            change[axis] = block_op2(block, OP_SUB, change[axis], progress->first_turning[axis]);
         }
         magnetic_add_rotation(block, acceleration, velocity, change, half);
     }
-    if (!block->deferred) {
-        kick(block, block->progress.first_acceleration, acceleration, half);
+    find_change(block, acceleration, half, change);
+    if (progress->turned) {
+        rebound_kick(block, progress->first_acceleration, progress->first_acceleration, plain,
+                     change);
     }
+    kick(block, change);
+}
+
+enum { FIRST_BENDING = 0, SUMMED_BENDING = 3, BENDINGS = 6 };
+
+/* As applied_acceleration, and keeps the magnetic parts. Each stage makes them anew, since a
+ * stage may be run again. */
+static void accelerate_bent(Block *block, int stage, Lanes acceleration[3])
+{
+    Progress *progress = &block->progress;
+    Lanes plain[3], turning[3], bending[3];
+    forces_accelerate(block, plain);
+    memcpy(acceleration, plain, sizeof plain);
+    add_magnetic(block, acceleration, stage == 0 ? progress->first_turning : turning);
+    subtract(block, acceleration, plain, bending);
+    Lanes *kept = stage < 3 ? block_allocate(block, BENDINGS * sizeof *kept) : NULL;
+    const Lanes *before = stage > 0 ? progress->bendings : NULL;
+    for (int axis = 0; kept && axis < block->dimensions; axis++) {
+        Lanes third = block_scaled(block, bending[axis], 1.0 / 3);
+        kept[FIRST_BENDING + axis] = before ? before[FIRST_BENDING + axis] : bending[axis];
+        kept[SUMMED_BENDING + axis] =
+            before ? block_op2(block, OP_ADD, before[SUMMED_BENDING + axis], third) : third;
+    }
+    progress->bendings = kept ? kept : progress->bendings;
+}
+
+/* The stages knew nothing of walls, so the force is taken again where a turned lane has ended. */
+static void finish_rk4(Block *block, const Lanes last[3])
+{
+    Progress *progress = &block->progress;
+    const Lanes *bendings = progress->bendings;
+    Lanes first[3], mean[3], change[3], end[3];
+    for (int axis = 0; axis < block->dimensions; axis++) {
+        first[axis] = progress->first_acceleration[axis];
+        mean[axis] =
+            block_op2(block, OP_DIV, progress->summed_acceleration[axis], block_constant(block, 3));
+    }
+    if (block->group->surfaces.count > 0) {
+        /* That may put the block off, and it must then stand as it does now. */
+        begin_progress(block);
+    }
+    drift(block, mean, bendings ? bendings + SUMMED_BENDING : NULL, FLIGHT_EXACT);
+    find_change(block, last, block_scaled(block, block->dt, 1.0 / 6), change);
+    if (progress->turned) {
+        if (bendings) {
+            subtract(block, first, bendings + FIRST_BENDING, first);
+            subtract(block, mean, bendings + SUMMED_BENDING, mean);
+        }
+        rebound_accelerate(block, end);
+        rebound_kick(block, first, mean, end, change);
+    }
+    kick(block, change);
 }
 
 /* For x'' = a, the classical weights come to a drift at (k1 + k2 + k3) / 3 and a kick of
@@ -111,7 +202,11 @@ static void rk4_stage(Block *block, int stage, Lanes end)
 {
     Progress *progress = &block->progress;
     Lanes acceleration[3], *sum = progress->summed_acceleration;
-    applied_acceleration(block, acceleration);
+    if (is_bent_among_walls(block->group)) {
+        accelerate_bent(block, stage, acceleration);
+    } else {
+        applied_acceleration(block, acceleration);
+    }
     if (block->deferred) {
         return;
     }
@@ -121,12 +216,7 @@ static void rk4_stage(Block *block, int stage, Lanes end)
     }
     block->time = stage < 2 ? midway_time(block) : end;
     if (stage == 3) {
-        for (int axis = 0; axis < block->dimensions; axis++) {
-            sum[axis] = block_op2(block, OP_DIV, sum[axis], block_constant(block, 3));
-        }
-        drift(block, sum, FLIGHT_EXACT);
-        kick(block, progress->first_acceleration, acceleration,
-             block_scaled(block, block->dt, 1.0 / 6));
+        finish_rk4(block, acceleration);
         return;
     }
     Lanes span = block_scaled(block, block->dt, stage < 2 ? 0.5 : 1);

@@ -58,7 +58,7 @@ static void run_stage(Block *block, int stage, Lanes end)
     } else if (stage + 1 == tableau->slopes) {
         block->time = end;
         advance(block, mean, 1);
-        contacts_resolve(block, mean, FLIGHT_INERTIALESS);
+        contacts_resolve(block, mean, NULL, FLIGHT_INERTIALESS);
     }
 }
 

@@ -4,4 +4,5 @@ sim_sources += files(
   'kinematic.c',
   'magnetic.c',
   'motion.c',
+  'rebound.c',
 )

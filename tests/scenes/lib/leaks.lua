@@ -111,12 +111,13 @@ function leaks.try(dimensions, seed)
   end
   local center, radius = site.vector(size * pick(0, 3, 100)), size * pick(0, 0, 0.001, 0.05)
   local walls, depths = build(site, center, size)
+  local function wavy(p, t) return size * 30 * math.sin(5 * t + p.y / size), size * 9 end
   local group = mote.group {
     name = "trial " .. seed,
     radius = radius,
     integrator = pick("euler", "verlet", "rk4"),
     gravity = site.vector(size * pick(0, 10, 100, 1e4)),
-    forces = pick({}, {}, { function(p, t) return size * 30 * math.sin(5 * t + p.y / size), size * 9 end }),
+    forces = pick({}, {}, { wavy }, { mote.force.lorentz { magnetic = { 0, 0, pick(3, 300) } } }),
     deflectors = walls,
   }
   for _ = 1, 12 do
