@@ -74,7 +74,8 @@ enum { STAGE_NONE = -1 };
 /* Sums it for the particles as they stand, unless the last sum still holds. */
 void coupling_sum(Coupling *coupling, int stage);
 
-/* A column by slot, as the lanes of a block. Slots beyond it have `otherwise`. */
+/* A column by slot, padded to whole blocks, as the lanes of one. Slots beyond it have `otherwise`.
+ */
 Lanes coupling_lanes(const Numbers *column, Block *block, double otherwise);
 
 static inline const Bodies *coupling_sources(const Coupling *coupling)

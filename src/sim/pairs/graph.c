@@ -77,7 +77,7 @@ bool graph_capture_signal(Coupling *graph, int stage, bool *changed)
     Group *group = graph->group;
     size_t slots = group->store.count;
     double *signal = scratch_take(&group->world->step_memory, slots, sizeof *signal);
-    if (!signal || !ARRAY_RESERVE(&graph->signal, slots + 1)) {
+    if (!signal || !ARRAY_RESERVE(&graph->signal, round_up(slots + 1, BLOCK_LANES))) {
         return false;
     }
     read_signal(graph, signal);
@@ -89,6 +89,7 @@ bool graph_capture_signal(Coupling *graph, int stage, bool *changed)
     *changed = *changed || graph->signal.count != slots ||
                memcmp(graph->signal.items, signal, slots * sizeof *signal) != 0;
     memcpy(graph->signal.items, signal, slots * sizeof *signal);
+    memset(graph->signal.items + slots, 0, -slots % LANE_GROUP * sizeof *signal);
     graph->signal.count = slots;
     return true;
 }
