@@ -22,7 +22,11 @@
     }
 #define LOOP(name, expression) LOOP_UNROLLED(name, expression, GCC unroll 1)
 /* For an operation so cheap that the loop's own work would show. */
+#if defined(MOTE_SANITIZED) /* where unrolling only slows the build */
+#define QUICK(name, expression) LOOP(name, expression)
+#else
 #define QUICK(name, expression) LOOP_UNROLLED(name, expression, GCC unroll 4)
+#endif
 #define OPERAND(k) wide_load(in[k].at + group * in[k].step + i)
 #define A OPERAND(0)
 #define B OPERAND(1)

@@ -3,7 +3,7 @@ foreach isa, flags : wide_variants
   kernel_wide += static_library(
     'kernel_' + isa,
     files('loops_wide.c'),
-    c_args: flags,
+    c_args: flags + (get_option('b_sanitize') == 'none' ? [] : ['-DMOTE_SANITIZED']),
     dependencies: [base_dep, sleef_dep],
   )
 endforeach
