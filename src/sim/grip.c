@@ -1,6 +1,6 @@
 #include "sim/grip.h"
 
-#include "sim/contact/flight_parts.h"
+#include "sim/contact/flight.h"
 #include "sim/world.h"
 
 Group *grip_find(const World *world, size_t *slot)
@@ -38,9 +38,7 @@ static Vec3 confine(Group *group, size_t slot, Vec3 point)
                       .position = point,
                       .radius = contact_radius(group, slot) };
     if (flight.nearby) {
-        set_scale(&flight, 0);
-        flight_find_nearby(&flight);
-        flight_push_out(&flight);
+        flight_leave_solids(&flight);
     }
     memory_free((void *)flight.nearby);
     return flight.position;

@@ -91,6 +91,13 @@ static void shift_velocity(Flight *flight, double time)
     flight->velocity = vec3_add(flight->velocity, change);
 }
 
+void flight_leave_solids(Flight *flight)
+{
+    set_scale(flight, 0);
+    flight_find_nearby(flight);
+    flight_push_out(flight);
+}
+
 void flight_find_support(Flight *flight)
 {
     set_scale(flight, 0);

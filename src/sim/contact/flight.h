@@ -57,3 +57,5 @@ typedef struct {
 void flight_run(Flight *flight);
 /* Only finds the support of the particle where it is. */
 void flight_find_support(Flight *flight);
+/* Only moves the particle out of solids, and onto tracks. */
+void flight_leave_solids(Flight *flight);
