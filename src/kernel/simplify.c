@@ -76,6 +76,9 @@ static Node simplify_product(Ir *ir, Node a, Node b)
     if (is_constant(ir, a, 1)) {
         return b;
     }
+    if (is_constant(ir, a, -1)) {
+        return ir_op1(ir, OP_NEG, b);
+    }
     /* Moves a sign onto a factor that is computed once. */
     if (is_op(ir, b, OP_NEG) && ir_rate(ir, a) < ir_rate(ir, b)) {
         Node positive = operand(ir, b, 0);
@@ -140,6 +143,8 @@ static Node simplified(Ir *ir, Op op, Node a, Node b, Node c)
         return simplify_quotient(ir, a, b);
     case OP_SUB:
         return b == IR_ZERO ? a : UNCHANGED;
+    case OP_ABS:
+        return is_op(ir, a, OP_NEG) ? ir_op1(ir, OP_ABS, operand(ir, a, 0)) : UNCHANGED;
     case OP_NOT:
     case OP_NEG:
         return is_op(ir, a, op) ? operand(ir, a, 0) : UNCHANGED;

@@ -15,8 +15,13 @@ static double read_number(const void *source)
 
 Node mirror_number(Ir *ir, Mirrors *mirrors, const void *source)
 {
+    for (size_t i = 0; i < mirrors->count; i++) {
+        if (mirrors->items[i].source == source && mirrors->items[i].entries == 0) {
+            return mirrors->items[i].node;
+        }
+    }
     Node node = ir_uniform(ir, read_number(source));
-    Mirror mirror = { source, ir_place(ir, node), 0 };
+    Mirror mirror = { source, ir_place(ir, node), 0, node };
     ir->out_of_memory |= !ARRAY_PUSH(mirrors, mirror);
     return node;
 }
@@ -60,7 +65,7 @@ static Node splice_gather(const Splice *splice, const Operand *operands)
     double last = splice->kernel->pool[operands[2].offset];
     Node table = ir_table(ir, (size_t)last + 1);
     Mirror mirror = { splice->kernel->pool + operands[1].offset, ir_place(ir, table),
-                      (uint32_t)last + 1 };
+                      (uint32_t)last + 1, table };
     ir->out_of_memory |= !ARRAY_PUSH(splice->mirrors, mirror);
     return ir_op3(ir, OP_GATHER, node_of(splice, operands[0]), table, ir_constant(ir, last));
 }

@@ -8,6 +8,7 @@ typedef struct {
     const void *source;
     uint32_t place;
     uint32_t entries; /* of a table; 0 for a single number */
+    Node node;
 } Mirror;
 
 typedef ARRAY(Mirror) Mirrors;

@@ -36,6 +36,19 @@ static Node root(const Translation *work, size_t index)
     return index < NATIVE_MASKS ? work->masks[index] : work->stores[index - NATIVE_MASKS].value;
 }
 
+/* Operands go straight before their first user. */
+static void list_on_demand(Translation *work, Node node, size_t *count)
+{
+    if (work->values[node].is_listed) {
+        return;
+    }
+    work->values[node].is_listed = true;
+    for (int i = 0; is_work(work, node) && i < 3; i++) {
+        list_on_demand(work, node_at(work, node)->operands[i], count);
+    }
+    work->orders[1][(*count)++] = node;
+}
+
 void native_plan(Translation *work)
 {
     size_t root_count = NATIVE_MASKS + work->store_count;
@@ -49,13 +62,17 @@ void native_plan(Translation *work)
                  work->values[node].leg - is_call(work, node));
         }
     }
-    for (size_t i = 0; i < root_count; i++) {
+    for (size_t i = 0, listed = 0; i < root_count; i++) {
+        list_on_demand(work, root(work, i), &listed);
         use(work, root(work, i), work->last_leg, false);
     }
     for (Node node = 0; node < work->ir->nodes.count; node++) {
         const IrNode *described = node_at(work, node);
         for (int i = 0; work->values[node].is_needed && is_work(work, node) && i < 3; i++) {
             use(work, described->operands[i], work->values[node].leg, is_call(work, node));
+        }
+        if (work->values[node].is_needed) {
+            work->orders[0][work->needed_count++] = node;
         }
         work->values[node].at =
             (Location){ described->kind == NODE_INPUT ? IN_COLUMN : IN_POOL, described->place };

@@ -5,6 +5,7 @@
 
 typedef struct {
     bool is_needed;
+    bool is_listed;
     size_t leg;    /* in which it is computed, or before which it is called */
     uint32_t uses; /* that are still to come in its own leg */
     bool crosses;  /* a call or a later leg reads it */
@@ -20,6 +21,9 @@ typedef struct {
     Native *native;
     Value *values;
     size_t last_leg;
+    /* The needed nodes, in the IR's order and in that which computes each as late as it can. */
+    Node *orders[2];
+    size_t needed_count;
     Assembler assembler;
     uint32_t busy_registers;
     uint32_t used_registers; /* at any time in the present leg */
@@ -43,5 +47,6 @@ static inline bool is_call(const Translation *work, Node node)
     return is_work(work, node) && !x86_has_instruction(node_at(work, node)->op);
 }
 
-/* Finds the values that are needed, cuts them into legs, and counts their uses. */
+/* Finds the values that are needed, cuts them into legs, counts their uses, and fills in the
+ * orders. */
 void native_plan(Translation *work);

@@ -107,14 +107,15 @@ static void emit_results(Translation *work)
     }
 }
 
-static void emit_body(Translation *work, size_t leg)
+static void emit_body(Translation *work, size_t leg, const Node *order)
 {
-    for (Node node = 0; node < work->ir->nodes.count; node++) {
+    for (size_t i = 0; i < work->needed_count; i++) {
+        Node node = order[i];
         const Value *value = &work->values[node];
         const IrNode *described = node_at(work, node);
-        if (value->is_needed && value->leg == leg && is_work(work, node) && !is_call(work, node)) {
+        if (value->leg == leg && is_work(work, node) && !is_call(work, node)) {
             emit_instruction(work, node);
-        } else if (value->is_needed && leg == work->last_leg && described->kind == NODE_INPUT) {
+        } else if (leg == work->last_leg && described->kind == NODE_INPUT) {
             x86_prefetch(&work->assembler, described->place);
         }
     }
@@ -123,16 +124,20 @@ static void emit_body(Translation *work, size_t leg)
     }
 }
 
-/* Writes the body and takes it back, to learn what it reads and which registers it leaves free. */
-static void rehearse(Translation *work, size_t leg)
+/* Writes the body and takes it back, to learn what it reads and which registers it leaves free.
+ * Gives the number of registers and buffers that it takes. */
+static uint32_t rehearse(Translation *work, size_t leg, const Node *order)
 {
     size_t count = work->ir->nodes.count, code_size = work->assembler.code.count;
     uint32_t buffer_count = work->native->buffer_count;
     Value *values = work->values;
+    for (Node node = 0; node < count; node++) {
+        values[node].reads = 0;
+    }
     work->values = memory_copy(values, count * sizeof *values);
     work->used_registers = 0;
     if (work->values) {
-        emit_body(work, leg);
+        emit_body(work, leg, order);
         for (Node node = 0; node < count; node++) {
             values[node].reads = work->values[node].reads;
         }
@@ -142,7 +147,9 @@ static void rehearse(Translation *work, size_t leg)
     work->values = values;
     work->busy_registers = 0;
     work->assembler.code.count = code_size;
+    uint32_t buffers = work->native->buffer_count - buffer_count;
     work->native->buffer_count = buffer_count;
+    return (uint32_t)__builtin_popcount(work->used_registers) + buffers;
 }
 
 /* A column must still be loaded once in each round. */
@@ -183,7 +190,9 @@ static void emit_leg(Translation *work, size_t leg)
     Assembler *assembler = &work->assembler;
     Value *values = work->values, *end = values + work->ir->nodes.count;
     list_calls(work, leg);
-    rehearse(work, leg);
+    uint32_t room = rehearse(work, leg, work->orders[0]);
+    const Node *order = work->orders[rehearse(work, leg, work->orders[1]) < room];
+    rehearse(work, leg, order);
     assembler->out_of_memory |= !ARRAY_PUSH(&work->native->legs, assembler->code.count);
     x86_begin_leg(assembler);
     for (const Value *value = values; value < end; value++) {
@@ -195,12 +204,11 @@ static void emit_leg(Translation *work, size_t leg)
     load_held(work, IN_POOL);
     x86_begin_loop(assembler);
     load_held(work, IN_COLUMN);
-    emit_body(work, leg);
+    emit_body(work, leg, order);
     x86_end_leg(assembler);
     for (Value *value = values; value < end; value++) {
         value->at = value->is_held ? value->memory : value->at;
         value->is_held = false;
-        value->reads = 0;
     }
 }
 
@@ -251,14 +259,18 @@ Native *native_create(Ir *ir, const NativeStore *stores, size_t store_count,
     work.assembler.exact_limit = pooled(ir, double_bits(0x1p53));
     work.native = memory_zeroed(1, sizeof *work.native);
     work.values = memory_zeroed(ir->nodes.count, sizeof *work.values);
-    bool made = work.native && work.values && native_is_available() && !ir->out_of_memory;
+    work.orders[0] = memory_zeroed(2 * ir->nodes.count, sizeof(Node));
+    bool made =
+        work.native && work.values && work.orders[0] && native_is_available() && !ir->out_of_memory;
     if (made) {
         *work.native = (Native){ .loops = lane_loops(),
                                  .width = work.assembler.width,
                                  .buffer_count = NATIVE_MASKS };
+        work.orders[1] = work.orders[0] + ir->nodes.count;
         made = translate(&work);
     }
     memory_free(work.values);
+    memory_free(work.orders[0]);
     ARRAY_FREE(&work.assembler.code);
     if (!made) {
         native_destroy(work.native);

@@ -165,9 +165,11 @@ bool express_finishes(Group *group, size_t index, Worker *worker, double *impuls
     arena_release(&worker->arena, mark);
     const Outcome *outcome = &express->outcomes.items[index];
     if (express->progress.items[index] == HANDED_ON && !outcome->left) {
+        double *total = &impulses[express->program.floor - group->surfaces.items], sum = *total;
         for (size_t i = 0; i < LANE_GROUP; i++) {
-            impulses[express->program.floor - group->surfaces.items] += outcome->impulses[i];
+            sum += outcome->impulses[i];
         }
+        *total = sum;
         express->progress.items[index] = FINISHED;
     }
     return express->progress.items[index] == FINISHED;

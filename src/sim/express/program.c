@@ -267,9 +267,9 @@ static void move_without_inertia(Writer *writer, Node first[3])
     meet_walls(writer, mean, (Node[3]){ 0 }, false);
 }
 
-static void check_finite(Writer *writer, Field field)
+static void check_finite(Writer *writer, Node value)
 {
-    writer->checksum = add(writer, writer->checksum, writer->now.fields[field]);
+    writer->checksum = add(writer, writer->checksum, value);
 }
 
 static void move(Writer *writer, Node first_velocity[3])
@@ -281,10 +281,12 @@ static void move(Writer *writer, Node first_velocity[3])
         move_dynamically(writer);
     }
     for (int axis = 0; axis < dimensions_of(writer); axis++) {
-        check_finite(writer, position_field(axis));
-        if (group->integrator != INTEGRATOR_EULER || group->motion != MOTION_DYNAMIC) {
-            check_finite(writer, velocity_field(axis));
-        }
+        /* Euler's position contains its velocity. */
+        bool has_velocity =
+            group->integrator != INTEGRATOR_EULER || group->motion != MOTION_DYNAMIC;
+        check_finite(writer,
+                     add(writer, writer->now.fields[position_field(axis)],
+                         has_velocity ? writer->now.fields[velocity_field(axis)] : IR_ZERO));
     }
     if (!store_all_are(&group->store, FIELD_SPIN, 0)) {
         writer->now.fields[FIELD_ROTATION] =
@@ -297,7 +299,7 @@ static void deflect(Writer *writer, const Rule *rule)
     Node acted[RULE_MAX_RESULTS] = { 0 };
     run_now(writer, rule, acted);
     for (size_t i = 0; i < rule->writes.count; i++) {
-        check_finite(writer, rule->writes.items[i]);
+        check_finite(writer, writer->now.fields[rule->writes.items[i]]);
     }
     for (size_t i = 0; i < writer->group->watches.count; i++) {
         leave_where(writer,

@@ -54,8 +54,10 @@ static void mix_surfaces(Signature *signature, const Group *group)
         signature->is_possible &= surface->kind != SURFACE_TRACK;
         mix(signature, (uintptr_t)surface);
         mix(signature, surface->kind << 1 | surface->touches_centers);
-        mix(signature, (surface->normal.x == 0) << 2 | (surface->normal.y == 0) << 1 |
-                           (surface->normal.z == 0));
+        for (int axis = 0; axis < 3; axis++) {
+            double part = surface->normal.axis[axis];
+            mix(signature, part == 0 ? 0 : part == 1 ? 1 : part == -1 ? 2 : 3);
+        }
     }
 }
 

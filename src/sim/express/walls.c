@@ -42,13 +42,14 @@ static void mirror_vector(const Drift *drift, const Vec3 *source, Node out[3])
     }
 }
 
-/* Most planes lie along the axes. The parts that are 0 belong to the signature, and cost nothing.
- */
+/* Most planes lie along the axes. Parts that are 0 or ±1 belong to the signature, and cost less. */
 static void mirror_normal(const Drift *drift, const Surface *plane, Node out[3])
 {
     for (int axis = 0; axis < dimensions_of(drift); axis++) {
-        out[axis] =
-            plane->normal.axis[axis] == 0 ? IR_ZERO : mirror(drift, &plane->normal.axis[axis]);
+        const double *part = &plane->normal.axis[axis];
+        out[axis] = *part == 0         ? IR_ZERO
+                    : fabs(*part) == 1 ? ir_constant(drift->ir, *part)
+                                       : mirror(drift, part);
     }
 }
 
@@ -189,31 +190,39 @@ static void slide(const Drift *drift, const Surface *plane, Node alone, Glide *g
         ir_and(ir, presses, op(drift, OP_MUL, op(drift, OP_MUL, drift->mass, push), drift->dt));
 }
 
+/* Lanes that are left get the same bits, so this need only be no less than the phases' reach. It
+ * has twice their tolerance, and is summed in the order that takes the fewest dependent steps. */
+static Node reach_of(const Drift *drift, const Surface *surface)
+{
+    Node velocity[3] = { 0 }, slack = ir_constant(drift->ir, 2 * CONTACT_TOLERANCE);
+    mirror_vector(drift, &surface->velocity, velocity);
+    Node span = add_product(drift->ir, drift->dt, drift->dt, slack);
+    Node gain = op(drift, OP_MUL, extent(drift, drift->acceleration), drift->dt);
+    Node own = add_product(drift->ir, op(drift, OP_MUL, extent(drift, drift->velocity), span),
+                           extent(drift, drift->position), slack);
+    Node rest = add_product(drift->ir, op(drift, OP_MUL, gain, span), drift->radius, slack);
+    rest = surface->touches_centers ? rest : op(drift, OP_ADD, rest, drift->radius);
+    Node margin = add_product(drift->ir, op(drift, OP_MUL, extent(drift, velocity), span),
+                              mirror(drift, &surface->extent), slack);
+    return ir_rate(drift->ir, rest) == RATE_LANE
+               ? op(drift, OP_ADD, op(drift, OP_ADD, own, rest), margin)
+               : op(drift, OP_ADD, own, op(drift, OP_ADD, rest, margin));
+}
+
 Node express_walls(const Drift *drift, Glide *glide)
 {
     Ir *ir = drift->ir;
     const SurfaceList *surfaces = &drift->group->surfaces;
     const Surface *floor = express_floor(drift->group);
-    Node gain = op(drift, OP_MUL, extent(drift, drift->acceleration), drift->dt);
-    Node way =
-        op(drift, OP_MUL, op(drift, OP_ADD, extent(drift, drift->velocity), gain), drift->dt);
-    Node size =
-        op(drift, OP_ADD, op(drift, OP_ADD, extent(drift, drift->position), drift->radius), way);
-    way = op(drift, OP_ADD, way, tolerance(drift, size));
     Node near_floor = IR_FALSE, near_others = IR_FALSE;
     for (size_t i = 0; i < surfaces->count; i++) {
         const Surface *surface = &surfaces->items[i];
-        Node velocity[3] = { 0 };
-        mirror_vector(drift, &surface->velocity, velocity);
-        Node margin = op(drift, OP_ADD, op(drift, OP_MUL, extent(drift, velocity), drift->dt),
-                         tolerance(drift, mirror(drift, &surface->extent)));
-        Node reach = surface->touches_centers ? way : op(drift, OP_ADD, way, drift->radius);
         Node *near = surface == floor ? &near_floor : &near_others;
-        *near = ir_or(ir, *near, is_near(drift, surface, op(drift, OP_ADD, reach, margin)));
+        *near = ir_or(ir, *near, is_near(drift, surface, reach_of(drift, surface)));
     }
     *glide = (Glide){ 0 };
     if (floor) {
-        slide(drift, floor, ir_and(ir, near_floor, ir_not(ir, near_others)), glide);
+        slide(drift, floor, ir_not(ir, near_others), glide);
     }
     return ir_or(ir, near_others, ir_and(ir, near_floor, ir_not(ir, glide->sliding)));
 }
