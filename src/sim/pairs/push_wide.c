@@ -56,6 +56,14 @@ ALWAYS_INLINE void add_all(double *totals, const PairBatch *batch, const Forces 
 {
     const Forces *const on[2] = { on_a, on_b };
     size_t even = 0, count = batch->count;
+    /* Neighbouring pairs add to the same sum, and each would wait for the last. So four parts of
+     * the batch take turns. */
+    for (size_t part = count / 8 * 2, first = 0; first < part; first += 2, even += 8) {
+#pragma GCC unroll 8
+        for (size_t turn = 0; turn < 8; turn++) {
+            add_pair(totals, batch, on, first + turn % 4 * part, turn / 4, has_z);
+        }
+    }
     for (; even + 1 < count; even += 2) {
         add_pair(totals, batch, on, even, 0, has_z);
         add_pair(totals, batch, on, even, 1, has_z);

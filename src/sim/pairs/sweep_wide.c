@@ -89,14 +89,17 @@ ALWAYS_INLINE void test_stretches(Search *search, bool has_z)
             uint64_t ends = stretch->ends;
             size_t a = ends >> 32, b = (uint32_t)ends;
             unsigned valid = stretch->valid;
+            double x = targets.position[0][a], y = targets.position[1][a];
+            double z = has_z ? targets.position[2][a] : 0;
+#pragma GCC unroll 4
             for (size_t part = 0; part < LANE_GROUP; part += WIDE, b += WIDE) {
-                Wide dx = wide_load(sources.position[0] + b) - targets.position[0][a];
-                Wide dy = wide_load(sources.position[1] + b) - targets.position[1][a];
-                Wide dz = has_z ? wide_load(sources.position[2] + b) - targets.position[2][a] : dx;
+                Wide dx = wide_load(sources.position[0] + b) - x;
+                Wide dy = wide_load(sources.position[1] + b) - y;
+                Wide dz = has_z ? wide_load(sources.position[2] + b) - z : dx;
                 Wide squared = has_z ? dx * dx + dy * dy + dz * dz : dx * dx + dy * dy;
                 unsigned bits = where_between(squared, least, most) & valid >> part;
                 wide_store((double *)batch->ends + count,
-                           pack((Wide)(lanes + (ends + part)), bits));
+                           pack((Wide)(lanes + ends + part), bits));
                 wide_store(batch->apart[0] + count, pack(dx, bits));
                 wide_store(batch->apart[1] + count, pack(dy, bits));
                 if (has_z) {
