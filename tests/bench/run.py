@@ -92,6 +92,8 @@ for kind, what in enumerate(PAIR_KINDS, 1):
         ROWS.append((f"{what}, {n:,}", "ns", partial(settled_cost, "pairs", steps, n=n, kind=kind)))
 
 if __name__ == "__main__":
-    for name, unit, measure in ROWS:
-        if len(sys.argv) < 3 or any(part in name for part in sys.argv[2:]):
-            print(f"{name:42}{min(measure() for _ in range(3)):8.2f} {unit}", flush=True)
+    chosen = [row for row in ROWS if len(sys.argv) < 3 or any(part in row[0] for part in sys.argv[2:])]
+    # Whole rounds, so that a busy minute on a shared machine does not spoil every run of one row.
+    rounds = [[measure() for _, _, measure in chosen] for _ in range(3)]
+    for (name, unit, _), figures in zip(chosen, zip(*rounds, strict=True), strict=True):
+        print(f"{name:42}{min(figures):8.2f} {unit}")
