@@ -83,7 +83,7 @@ ROWS = [
     ("under gravity, resting on a floor", "ns", lambda: step_cost("resting", 2000, n=100_000)),
     ("a thousand groups", "µs a step", lambda: step_cost("singles", 500, n=1000)),
     ("a thousand groups and a step hook", "µs a step", lambda: step_cost("singles", 500, n=1000, hook=1)),
-    ("start-up", "ms", start_up),
+    ("start-up", "ms", lambda: min(start_up() for _ in range(10))),
 ]
 
 PAIR_KINDS = ["a law of r", "a law of both", "neighbour sums", "collisions", "gravity", "springs", "graph"]
