@@ -98,8 +98,7 @@ ALWAYS_INLINE void test_stretches(Search *search, bool has_z)
                 Wide dz = has_z ? wide_load(sources.position[2] + b) - z : dx;
                 Wide squared = has_z ? dx * dx + dy * dy + dz * dz : dx * dx + dy * dy;
                 unsigned bits = where_between(squared, least, most) & valid >> part;
-                wide_store((double *)batch->ends + count,
-                           pack((Wide)(lanes + ends + part), bits));
+                wide_store((double *)batch->ends + count, pack((Wide)(lanes + ends + part), bits));
                 wide_store(batch->apart[0] + count, pack(dx, bits));
                 wide_store(batch->apart[1] + count, pack(dy, bits));
                 if (has_z) {
