@@ -57,3 +57,14 @@ double derived_value(Block *block, Field field, size_t lane)
     arena_release(&block->worker->arena, mark);
     return value;
 }
+
+double derived_size(Group *group, size_t slot)
+{
+    Worker *worker = group->world->workers;
+    ArenaMark mark = arena_mark(&worker->arena);
+    Block block;
+    block_gather(&block, group, &slot, 1, worker);
+    double size = block_field(&block, FIELD_SIZE).at[0];
+    arena_release(&worker->arena, mark);
+    return size;
+}

@@ -6,3 +6,5 @@
 /* One field, stored or not, of one lane. For an acceleration the group's rules must be prepared,
  * and a failure is left with the worker. */
 double derived_value(Block *block, Field field, size_t lane);
+/* The radius of one particle as it is drawn, in world units. */
+double derived_size(Group *group, size_t slot);

@@ -1,6 +1,7 @@
 #include "sim/grip.h"
 
 #include "sim/contact/flight.h"
+#include "sim/derived.h"
 #include "sim/world.h"
 
 Group *grip_find(const World *world, size_t *slot)
@@ -14,17 +15,6 @@ Group *grip_find(const World *world, size_t *slot)
     return NULL;
 }
 
-static double contact_radius(Group *group, size_t slot)
-{
-    Worker *worker = group->world->workers;
-    ArenaMark mark = arena_mark(&worker->arena);
-    Block block;
-    block_gather(&block, group, &slot, 1, worker);
-    double size = block_field(&block, FIELD_SIZE).at[0];
-    arena_release(&worker->arena, mark);
-    return size * group->contact_scale;
-}
-
 /* Out of solids and onto tracks, as a step moves a particle that was poked there. */
 static Vec3 confine(Group *group, size_t slot, Vec3 point)
 {
@@ -36,7 +26,7 @@ static Vec3 confine(Group *group, size_t slot, Vec3 point)
                       .nearby = memory_zeroed(surfaces.count + 1, sizeof(Surface *)),
                       .dt = group->world->dt,
                       .position = point,
-                      .radius = contact_radius(group, slot) };
+                      .radius = derived_size(group, slot) * group->contact_scale };
     if (flight.nearby) {
         flight_leave_solids(&flight);
     }

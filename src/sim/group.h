@@ -105,3 +105,11 @@ static inline Vec3 group_vector(const Group *group, Field first, size_t slot)
     return vec3(store_get(store, first, slot), store_get(store, first + 1, slot),
                 store_get(store, first + 2, slot));
 }
+
+/* The radius at which a particle touches walls, from its stored fields: no growth over life. */
+static inline double group_stored_reach(const Group *group, size_t slot)
+{
+    const Store *store = &group->store;
+    return store_get(store, FIELD_RADIUS, slot) * store_get(store, FIELD_SCALE, slot) *
+           group->contact_scale;
+}

@@ -17,8 +17,7 @@ Vec3 drawn_position(const Group *group, size_t slot, double ahead)
     }
     Vec3 move = vec3_scale(group_vector(group, FIELD_VX, slot), ahead);
     body.position = vec3_add(body.position, move);
-    body.radius = store_get(store, FIELD_RADIUS, slot) * store_get(store, FIELD_SCALE, slot) *
-                  group->contact_scale;
+    body.radius = group_stored_reach(group, slot);
     for (size_t i = 0; i < group->surfaces.count; i++) {
         Probe probe = surface_probe(&group->surfaces.items[i], &body);
         double inward = fmin(-probe.gap, -vec3_dot(move, probe.normal));
@@ -27,15 +26,4 @@ Vec3 drawn_position(const Group *group, size_t slot, double ahead)
         }
     }
     return body.position;
-}
-
-double drawn_size(Group *group, size_t slot)
-{
-    Worker *worker = group->world->workers;
-    ArenaMark mark = arena_mark(&worker->arena);
-    Block block;
-    block_gather(&block, group, &slot, 1, worker);
-    double size = block_field(&block, FIELD_SIZE).at[0];
-    arena_release(&worker->arena, mark);
-    return size;
 }

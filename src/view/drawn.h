@@ -1,4 +1,4 @@
-/* Where, and how large, one particle is drawn. */
+/* Where one particle is drawn. */
 #pragma once
 
 #include "sim/world.h"
@@ -7,5 +7,3 @@
 Vec3 drawn_position(const Group *group, size_t slot, double ahead);
 /* How far ahead a group is drawn: not at all if it is too large to keep out of its walls. */
 double drawn_ahead(const Group *group, double ahead);
-/* The drawn radius, in world units. */
-double drawn_size(Group *group, size_t slot);

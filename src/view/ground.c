@@ -1,5 +1,6 @@
 #include "view/ground.h"
 
+#include "sim/derived.h"
 #include "view/axes.h"
 #include "view/drawn.h"
 
@@ -88,7 +89,7 @@ static void draw_shadow(const Layers *layers, Group *group, size_t slot)
     Vec3 at = drawn_position(group, slot, layers->ahead), corners[CIRCLE_CORNERS];
     Pen pen = pen_with(&layers->back, (Color){ 0, 0, 0, SHADOW_STRENGTH }, 0);
     pen.color.alpha *= (float)clamp(store_get(&group->store, FIELD_ALPHA, slot), 0, 1);
-    circle_corners(corners, vec3(at.x, at.y, 0), vec3(0, 0, 1), drawn_size(group, slot));
+    circle_corners(corners, vec3(at.x, at.y, 0), vec3(0, 0, 1), derived_size(group, slot));
     for (size_t i = 0; i < CIRCLE_CORNERS / 4; i++) {
         corners[i] = corners[4 * i];
     }

@@ -1,5 +1,6 @@
 #include "view/labels.h"
 
+#include "sim/derived.h"
 #include "view/drawn.h"
 
 #include <inttypes.h>
@@ -91,7 +92,7 @@ static void draw_label(const Layers *layers, Group *group, size_t slot, Obstacle
     if (!is_in_picture(&layers->front.lens, at)) {
         return;
     }
-    double clear = M_SQRT1_2 * drawn_size(group, slot) / pen_pixel_size(&layers->front, at) + 6;
+    double clear = M_SQRT1_2 * derived_size(group, slot) / pen_pixel_size(&layers->front, at) + 6;
     char text[160];
     const char *title = group->look.label;
     if (!title && group->store.count == 1) {
@@ -130,6 +131,7 @@ void selection_draw(const Layers *layers, size_t group_index, uint64_t id)
     if (slot != NO_SLOT) {
         Pen pen = pen_with(&layers->front, layers->theme->selection, RIM_WIDTH);
         Vec3 at = drawn_position(group, slot, layers->ahead);
-        pen_ring(&pen, at, fmax(drawn_size(group, slot), SMALLEST_RIM * pen_pixel_size(&pen, at)));
+        pen_ring(&pen, at,
+                 fmax(derived_size(group, slot), SMALLEST_RIM * pen_pixel_size(&pen, at)));
     }
 }

@@ -48,10 +48,8 @@ static double *row_of(const System *system, size_t i)
 static bool meets_wall(const Coupling *graph, size_t slot, Vec3 move)
 {
     const Group *group = graph->group;
-    const Store *store = &group->store;
     Body body = { .position = bodies_vector(&graph->own, FIELD_X, slot),
-                  .radius = store_get(store, FIELD_RADIUS, slot) *
-                            store_get(store, FIELD_SCALE, slot) * group->contact_scale };
+                  .radius = group_stored_reach(group, slot) };
     for (size_t i = 0; i < group->surfaces.count; i++) {
         const Surface *surface = &group->surfaces.items[i];
         Probe probe = surface_probe(surface, &body);
