@@ -17,3 +17,6 @@ static inline bool fail_memory(Error *error)
     fail(error, "out of memory");
     return false;
 }
+
+/* For a message that names `path` but no line of it, the rest from ": " on. Otherwise NULL. */
+const char *error_after_bare_path(const Error *error, const char *path);

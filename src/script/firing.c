@@ -172,13 +172,10 @@ static int dispatch(lua_State *L)
 /* A built-in action runs no line of the user's, so its error would name only the file. */
 static void name_acting_event(const Scene *scene, Error *error)
 {
-    const char *path = scene->options.path;
-    size_t length = strlen(path);
     Error plain = *error;
-    if (scene->acting && strncmp(plain.message, path, length) == 0 &&
-        strncmp(plain.message + length, ": ", 2) == 0) {
-        fail(error, "%s: event \"%s\"%s", scene->acting->place, scene->acting->name,
-             plain.message + length);
+    const char *rest = error_after_bare_path(&plain, scene->options.path);
+    if (scene->acting && rest) {
+        fail(error, "%s: event \"%s\"%s", scene->acting->place, scene->acting->name, rest);
     }
 }
 

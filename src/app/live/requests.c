@@ -8,11 +8,9 @@ enum { MOST_REQUESTS = 10000 };
 /* By the time that a request fails, the line that made it is no longer running. */
 static bool blame(const Session *session, const Request *request, const Error *cause, Error *error)
 {
-    const char *message = cause->message;
-    size_t length = session->path ? strlen(session->path) : 0;
-    if (length > 0 && strncmp(message, session->path, length) == 0 &&
-        strncmp(message + length, ": ", 2) == 0) {
-        return fail(error, "%s%s", request->place, message + length);
+    const char *message = cause->message, *rest = error_after_bare_path(cause, session->path);
+    if (rest) {
+        return fail(error, "%s%s", request->place, rest);
     }
     bool is_of_file = strncmp(message, request->path, strlen(request->path)) == 0;
     return is_of_file ? fail(error, "%s: %s", request->place, message) : fail(error, "%s", message);
