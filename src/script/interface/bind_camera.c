@@ -1,4 +1,5 @@
 /* The camera, in logical pixels. Particles go by their group's number and their id. */
+#include "script/convert.h"
 #include "script/interface/host.h"
 #include "view/drawn.h"
 #include "view/lens.h"
@@ -15,14 +16,8 @@ static Pixel check_pixel(lua_State *L)
 
 static Vec3 check_point(lua_State *L, int index)
 {
-    Vec3 point;
     luaL_checktype(L, index, LUA_TTABLE);
-    for (int i = 0; i < 3; i++) {
-        lua_rawgeti(L, index, i + 1);
-        point.axis[i] = lua_tonumber(L, -1);
-        lua_pop(L, 1);
-    }
-    return point;
+    return to_vec3(L, index);
 }
 
 static int push_point(lua_State *L, Vec3 point)
