@@ -176,11 +176,12 @@ end
 ---@param who string
 ---@param fn function
 ---@param argument any
+---@return any result of `fn`
 local function record(who, fn, argument)
   is_open = true
   local _ <close> = setmetatable({}, { __close = function() is_open = false end })
   core.clear_sketch()
-  core.watch_only(who, fn, argument)
+  return core.watch_only(who, fn, argument)
 end
 
 ---@param painter fun(frame: integer)
@@ -194,8 +195,8 @@ end
 ---@param selected mote.Particle?
 function draw.picture(selected)
   core.show_selected(selected)
-  record("a draw hook", hooks.emit, "draw")
-  local edited = hooks.has "draw" and object.revert_edits()
+  local had_hooks = record("a draw hook", hooks.emit, "draw")
+  local edited = had_hooks and object.revert_edits()
   if edited then
     local message = "%s: a draw hook may not change the simulation, but changed a table of this %s"
     error(message:format(edited.origin, edited.kind.name), 0)

@@ -118,10 +118,6 @@ function hooks.after(seconds, fn) start("after", check.not_negative(seconds, "af
 
 ---Hooks that are added meanwhile wait for the next time.
 ---@param what string
----@return boolean
-function hooks.has(what) return listeners[what][1] ~= nil end
-
----@param what string
 ---@param ... any
 ---@return boolean whether there was one
 function hooks.emit(what, ...)
