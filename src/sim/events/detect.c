@@ -175,12 +175,12 @@ static void test_at_end(Pass *pass)
     if (has_crossings(watch)) {
         open_earlier(&earlier, block);
         /* Signal flows after the events, so no test would otherwise see it cross. */
-        Block later;
+        Block later, *now = block;
         if (block->group->pairs.is_graph) {
             later = *block;
-            pairs_foresee_flow(&later);
+            now = &later;
+            pairs_foresee_flow(now);
         }
-        Block *now = block->group->pairs.is_graph ? &later : block;
         holds = search_test(watch, now, &earlier, armed(pass), watch->event->band);
         block_share_fate(block, now);
         block_share_fate(block, &earlier);

@@ -186,10 +186,8 @@ void pairs_steady(Block *block, Lanes velocity[3])
 void pairs_foresee_flow(Block *block)
 {
     const Pairs *pairs = &block->group->pairs;
-    if (pairs->is_graph) {
-        Lanes flowed = coupling_lanes(&graph_of(block->group)->signal, block, 0);
-        Lanes updated = block_op2(block, OP_SUB, block_field(block, pairs->signal),
-                                  block_stored(block, pairs->signal));
-        block_set(block, pairs->signal, block_op2(block, OP_ADD, flowed, updated));
-    }
+    Lanes flowed = coupling_lanes(&graph_of(block->group)->signal, block, 0);
+    Lanes updated = block_op2(block, OP_SUB, block_field(block, pairs->signal),
+                              block_stored(block, pairs->signal));
+    block_set(block, pairs->signal, block_op2(block, OP_ADD, flowed, updated));
 }

@@ -47,5 +47,5 @@ void pairs_end_step(Group *group);
 /* Slows those nodes of a graph whose velocity the step could not follow. The velocity
  * that they are left with at its end is the equations' own. */
 void pairs_steady(Block *block, Lanes velocity[3]);
-/* Gives a block that has moved the signal that it will have when the step is over. */
+/* Gives a graph's block that has moved the signal that it will have when the step is over. */
 void pairs_foresee_flow(Block *block);
