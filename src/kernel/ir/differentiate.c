@@ -34,7 +34,7 @@ static bool is_stepwise(Op op)
     case OP_LESS:
     case OP_LESS_EQUAL:
     case OP_EQUAL:
-    case OP_INEXACT:
+    case OP_BEYOND:
     case OP_BIT_AND:
     case OP_BIT_OR:
     case OP_BIT_XOR:

@@ -79,7 +79,6 @@ void ir_init(Ir *ir)
     ir_constant(ir, double_from_bits(UINT64_MAX));
     ir_constant(ir, -0.0);
     ir_constant(ir, double_from_bits(UINT64_MAX >> 1));
-    ir_constant(ir, 0x1p53);
 }
 
 void ir_free(Ir *ir)

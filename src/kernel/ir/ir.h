@@ -10,7 +10,7 @@ typedef uint32_t Node;
 /* The empty mask has the bits of 0.0, so one node is both. */
 enum { IR_FALSE = 0, IR_ZERO = 0, IR_TRUE = 1 };
 /* Every IR also begins with the constants that native code needs, each at LANE_GROUP · node. */
-enum { IR_SIGN_BIT = 2, IR_MAGNITUDE_BITS, IR_EXACT_INTEGER_LIMIT };
+enum { IR_SIGN_BIT = 2, IR_MAGNITUDE_BITS };
 
 /* How often a node's value changes. */
 typedef enum {

@@ -98,7 +98,7 @@ static const uint32_t ONE_INSTRUCTION[OP_COUNT] = {
 static bool has_instruction(Op op)
 {
     return ONE_INSTRUCTION[op] || op == OP_COPY || op == OP_MIN || op == OP_MAX ||
-           op == OP_INEXACT || op == OP_SELECT || op == OP_GATHER;
+           op == OP_BEYOND || op == OP_SELECT || op == OP_GATHER;
 }
 
 static void put(Assembler *assembler, uint32_t instruction)
@@ -244,8 +244,8 @@ static void compute(Assembler *assembler, Op op, unsigned out, const Location in
     case OP_MAX:
         min_or_max(assembler, op, out, in);
         break;
-    case OP_INEXACT: {
-        unsigned limit = fetch(assembler, builtin_constant(IR_EXACT_INTEGER_LIMIT), 1);
+    case OP_BEYOND: {
+        unsigned limit = fetch(assembler, in[1], 1);
         encode(assembler, FACGT, out, limit, fetch(assembler, in[0], 2));
         encode(assembler, NOT, out, out, 0);
         break;

@@ -31,7 +31,9 @@ typedef struct {
     const uint32_t *lives_until;
     Value *values;
     Registers now;
-    unsigned first_pinned;   /* the registers from here on hold lasting values throughout */
+    unsigned first_pinned;   /* the registers from here on hold lasting values throughout... */
+    unsigned first_ahead;    /* ...and from here on what was computed ahead, which else has slots */
+    uint32_t ahead_slot;
     unsigned used_end;       /* none of the others from here on has been needed */
     ARRAY(Node) slot_owners; /* after those that are set aside */
     uint32_t first_spill;
@@ -144,10 +146,24 @@ static unsigned make_room(Generator *g)
     return chosen;
 }
 
+static Location ahead_slot(const Generator *g, unsigned number)
+{
+    return (Location){ IN_SLOT, g->ahead_slot + number };
+}
+
+static Location ahead_home(const Generator *g, unsigned number)
+{
+    return g->first_ahead + number < g->target->register_end ? in_register(g->first_ahead + number)
+                                                             : ahead_slot(g, number);
+}
+
 static void generate_call(Generator *g, const Instruction *instruction)
 {
     for (unsigned i = g->target->first_register; i < g->first_pinned; i++) {
         spill(g, i);
+    }
+    for (unsigned i = g->first_ahead; i < g->target->register_end; i++) {
+        g->target->store(g->assembler, ahead_slot(g, i - g->first_ahead), in_register(i));
     }
     Location operands[3];
     for (int k = 0; k < 3; k++) {
@@ -155,8 +171,12 @@ static void generate_call(Generator *g, const Instruction *instruction)
     }
     g->target->call(g->assembler, lane_loops()->vector_ops[instruction->op],
                     memory_of(g, instruction->node), operands);
-    for (unsigned i = g->first_pinned; i < g->target->register_end; i++) {
+    for (unsigned i = g->first_pinned; i < g->first_ahead; i++) {
         load(g, i, g->now.holder[i]);
+    }
+    for (unsigned i = g->first_ahead; i < g->target->register_end; i++) {
+        g->target->compute(g->assembler, OP_COPY, i,
+                           (Location[3]){ ahead_slot(g, i - g->first_ahead) });
     }
 }
 
@@ -186,12 +206,18 @@ static void generate_compute(Generator *g, const Instruction *instruction, uint3
     for (int k = 0; k < instruction->operand_count; k++) {
         Value *value = &g->values[from[k]];
         value->uses += instruction->op == OP_GATHER && k == 1 ? 0 : weight;
-        bool is_worth_it = !value->is_lasting && g->lives_until[from[k]] > g->at + 1 &&
+        bool is_worth_it = !value->is_lasting && !g->plan->predicates[from[k]] && g->lives_until[from[k]] > g->at + 1 &&
                            register_in(g, &g->now, from[k]) < 0;
         int number = is_worth_it ? free_register(g, g->at) : -1;
         if (number >= 0) {
             load(g, (unsigned)number, from[k]);
         }
+    }
+    if (g->plan->predicates[instruction->node]) {
+        Location operands[3] = { locate(g, from[0]), locate(g, from[1]) };
+        g->target->compute_predicate(g->assembler, instruction->op,
+                                     g->values[instruction->node].memory.index, operands);
+        return;
     }
     int number = free_register(g, g->at + 1);
     unsigned result = number >= 0 ? (unsigned)number : make_room(g);
@@ -358,6 +384,9 @@ static void place_values(Generator *g)
         bool is_pooled = ir_rate(plan->ir, node) != RATE_LANE;
         g->values[node] =
             (Value){ { IN_POOL, ir_place(plan->ir, node) }, is_pooled, .is_lasting = is_pooled };
+        if (plan->predicates[node]) {
+            g->values[node] = (Value){ { IN_PREDICATE, plan->predicates[node] - 1U }, .has_memory = true };
+        }
     }
     g->first_spill = (uint32_t)plan->spec->mask_count * MASK_SLOTS;
     for (uint32_t i = 0; i < plan->spec->input_count; i++) {
@@ -368,7 +397,9 @@ static void place_values(Generator *g)
     }
     g->slot_owners.count = 0;
     memset(g->now.holder, 0xff, sizeof g->now.holder);
-    g->first_pinned = g->target->register_end;
+    g->first_pinned = g->first_ahead = g->target->register_end;
+    g->ahead_slot = g->first_spill;
+    g->first_spill += MOST_AHEAD_RESULTS;
 }
 
 static void keep_addresses(Generator *g)
@@ -416,21 +447,21 @@ static bool is_read_ahead(const Generator *g, Node node, size_t from)
     return from < g->plan->schedule.list.count;
 }
 
-/* Computes into slots what is wanted ahead, with inputs from this home. In the loop,
- * what they hold for the present vector goes to registers first. */
-static void generate_ahead(Generator *g, Home home, uint32_t first_slot)
+/* Computes what is wanted ahead, with inputs from this home. In the loop, the results for the
+ * present vector go to ordinary registers first. */
+static void generate_ahead(Generator *g, Home home)
 {
     size_t count = g->plan->schedule.list.count;
     unsigned first = g->target->first_register;
-    for (uint32_t at = 0, slot = first_slot; home == IN_NEXT_VECTOR && at < count; at++) {
+    for (uint32_t at = 0, done = 0; home == IN_NEXT_VECTOR && at < count; at++) {
         if (is_ahead(g, at) && g->plan->ahead[g->list[at].node] == AHEAD_RESULT) {
-            g->target->compute(g->assembler, OP_COPY, first, (Location[3]){ { IN_SLOT, slot++ } });
+            g->target->compute(g->assembler, OP_COPY, first, (Location[3]){ ahead_home(g, done++) });
             g->now.holder[first] = g->list[at].node;
             g->now.is_saved[first++] = false;
         }
     }
     Registers own = g->now;
-    for (uint32_t at = 0, slot = first_slot; at < count; at++) {
+    for (uint32_t at = 0, done = 0; at < count; at++) {
         const Instruction *each = &g->list[at];
         if (!is_ahead(g, at)) {
             continue;
@@ -449,11 +480,12 @@ static void generate_ahead(Generator *g, Home home, uint32_t first_slot)
         }
         assert(result < g->first_pinned);
         g->used_end = (unsigned)size_max(g->used_end, result + 1);
-        g->target->compute(g->assembler, each->op, result, operands);
-        own.holder[result] = each->node;
-        if (g->plan->ahead[each->node] == AHEAD_RESULT) {
-            g->target->store(g->assembler, (Location){ IN_SLOT, slot++ }, in_register(result));
-            own.holder[result] = NOBODY;
+        bool is_result = g->plan->ahead[each->node] == AHEAD_RESULT;
+        Location to = is_result ? ahead_home(g, done++) : in_register(result);
+        g->target->compute(g->assembler, each->op, to.home == IN_REGISTER ? to.index : result, operands);
+        own.holder[result] = is_result ? NOBODY : each->node;
+        if (to.home != IN_REGISTER) {
+            g->target->store(g->assembler, to, in_register(result));
         }
     }
 }
@@ -474,22 +506,21 @@ static void generate_results(Generator *g)
     }
 }
 
-static void generate(Generator *g, const Node *pinned, unsigned pinned_count)
+static void generate(Generator *g, unsigned ahead_count, const Node *pinned, unsigned pinned_count)
 {
     const MapSpec *spec = g->plan->spec;
     g->assembler->code.count = 0;
     place_values(g);
-    uint32_t ahead_slot = g->first_spill;
-    g->first_spill += MOST_AHEAD_RESULTS;
     keep_addresses(g);
     g->target->begin(g->assembler);
     generate_hoisted(g);
+    g->first_pinned = g->first_ahead -= ahead_count;
     for (unsigned i = 0; i < pinned_count; i++) {
         load(g, --g->first_pinned, pinned[i]);
     }
-    generate_ahead(g, IN_COLUMN, ahead_slot);
+    generate_ahead(g, IN_COLUMN);
     size_t start = g->assembler->code.count;
-    generate_ahead(g, IN_NEXT_VECTOR, ahead_slot);
+    generate_ahead(g, IN_NEXT_VECTOR);
     generate_until(g, g->plan->schedule.list.count, 1);
     generate_results(g);
     for (uint32_t i = 0; g->plan->in_place && i < spec->input_count; i++) {
@@ -501,10 +532,10 @@ static void generate(Generator *g, const Node *pinned, unsigned pinned_count)
 }
 
 /* Many loops are bound by their loads, so free registers go to the values that are read most. */
-static unsigned choose_pinned(Generator *g, Node pinned[MOST_REGISTERS])
+static unsigned choose_pinned(Generator *g, Node pinned[MOST_REGISTERS], unsigned room)
 {
     unsigned count = 0;
-    while (!g->calls_always && g->used_end + count < g->target->register_end) {
+    while (count < room) {
         Node best = NOBODY;
         uint32_t most = 0;
         for (Node node = 0; node < g->plan->ir->nodes.count; node++) {
@@ -534,10 +565,12 @@ uint32_t plan_generate(const Plan *plan, Assembler *assembler)
                     .used_end = assembler->target->first_register + 1 };
     /* The first time shows which registers stay free. */
     Node pinned[MOST_REGISTERS];
-    generate(&g, NULL, 0);
-    unsigned pinned_count = choose_pinned(&g, pinned);
-    if (pinned_count > 0) {
-        generate(&g, pinned, pinned_count);
+    generate(&g, 0, NULL, 0);
+    unsigned room = g.calls_always ? 0 : g.target->register_end - g.used_end;
+    unsigned ahead_count = (unsigned)size_min(plan->ahead_results, room);
+    unsigned pinned_count = choose_pinned(&g, pinned, room - ahead_count);
+    if (ahead_count + pinned_count > 0) {
+        generate(&g, ahead_count, pinned, pinned_count);
     }
     uint32_t slots = g.first_spill + (uint32_t)g.slot_owners.count;
     memory_free(g.values);

@@ -89,7 +89,6 @@ static void mark_operands(const Instruction *instruction, bool *marks)
 static void find_ahead_results(Plan *plan, const Target *target, uint8_t *cost)
 {
     const Instruction *list = plan->schedule.list.items;
-    size_t results = 0;
     for (size_t i = 0, depth = 0; i < plan->schedule.list.count; i++) {
         const Instruction *each = &list[i];
         depth += each->kind == DO_BRANCH || each->kind == DO_LOOP;
@@ -104,7 +103,8 @@ static void find_ahead_results(Plan *plan, const Target *target, uint8_t *cost)
             total += cost[each->operands[k]];
         }
         bool is_slow = each->op == OP_DIV || each->op == OP_SQRT;
-        if (is_slow && total <= MOST_AHEAD_COST && results++ < MOST_AHEAD_RESULTS) {
+        if (is_slow && total <= MOST_AHEAD_COST && plan->ahead_results < MOST_AHEAD_RESULTS) {
+            plan->ahead_results++;
             plan->ahead[each->node] = AHEAD_RESULT;
         }
         cost[each->node] =
@@ -142,6 +142,62 @@ static void find_ahead(Plan *plan, const Target *target)
     memory_free(cost);
 }
 
+static bool is_logic(Op op)
+{
+    return op == OP_AND || op == OP_OR || op == OP_NOT;
+}
+
+/* Marks what is read in a way that a predicate cannot be, or must outlast a call. */
+static void find_vectors(const Plan *plan, const Target *target, bool *is_vector)
+{
+    const IrSchedule *schedule = &plan->schedule;
+    memcpy(is_vector, plan->is_shared, plan->ir->nodes.count * sizeof *is_vector);
+    for (size_t i = 0; i < plan->spec->output_count; i++) {
+        is_vector[plan->spec->outputs[i]] = true;
+    }
+    for (size_t i = 0; i < schedule->carries.count; i++) {
+        is_vector[schedule->carries.items[i].variable] = true;
+        is_vector[schedule->carries.items[i].next] = true;
+    }
+    for (size_t i = schedule->list.count, next_call = SIZE_MAX; i-- > 0;) {
+        const Instruction *each = &schedule->list.items[i];
+        int first = each->kind == DO_BRANCH;
+        if (each->kind == DO_COMPUTE) {
+            is_vector[each->node] |=
+                plan->ahead[each->node] || schedule->lives_until[each->node] > next_call;
+            next_call = target->has_instruction(each->op) ? next_call : i;
+            first = is_logic(each->op) ? 2 : each->op == OP_SELECT;
+        }
+        for (int k = first; k < each->operand_count; k++) {
+            is_vector[each->operands[k]] = true;
+        }
+    }
+}
+
+/* By a linear scan. A mask that finds no predicate free is a vector, so none is ever spilled. */
+static void allocate_predicates(Plan *plan, const Target *target, bool *is_vector)
+{
+    uint32_t busy_until[MOST_PREDICATES] = { 0 };
+    find_vectors(plan, target, is_vector);
+    for (uint32_t i = 0; i < plan->schedule.list.count; i++) {
+        const Instruction *each = &plan->schedule.list.items[i];
+        if (each->kind != DO_COMPUTE || is_vector[each->node]) {
+            continue;
+        }
+        Op op = each->op;
+        bool fits = op == OP_LESS || op == OP_LESS_EQUAL || op == OP_EQUAL || op == OP_BEYOND ||
+                    (is_logic(op) && plan->predicates[each->operands[0]] &&
+                     plan->predicates[each->operands[each->operand_count - 1]]);
+        for (unsigned k = 0; fits && k < target->predicate_count; k++) {
+            if (busy_until[k] <= i + 1) {
+                busy_until[k] = plan->schedule.lives_until[each->node];
+                plan->predicates[each->node] = (uint8_t)(k + 1);
+                break;
+            }
+        }
+    }
+}
+
 void plan_analyze(Plan *plan, const Target *target)
 {
     size_t nodes = plan->ir->nodes.count;
@@ -161,6 +217,8 @@ void plan_analyze(Plan *plan, const Target *target)
     plan->ahead = memory_new(nodes, sizeof *plan->ahead);
     plan->is_needed = memory_new(nodes, sizeof(bool));
     find_ahead(plan, target);
+    plan->predicates = memory_new(nodes, sizeof *plan->predicates);
+    allocate_predicates(plan, target, spare);
 }
 
 void plan_free(Plan *plan)
@@ -169,4 +227,5 @@ void plan_free(Plan *plan)
     memory_free(plan->is_shared);
     memory_free(plan->ahead);
     memory_free(plan->is_needed);
+    memory_free(plan->predicates);
 }

@@ -24,6 +24,8 @@ typedef struct {
      * other work, so those near the start are computed one vector ahead. */
     enum { AHEAD_NO, AHEAD_OPERAND, AHEAD_RESULT } * ahead; /* by node */
     bool *is_needed;                                        /* by node: for the present vector */
+    size_t ahead_results;
+    uint8_t *predicates; /* by node: the number of its predicate plus 1, or 0 */
 } Plan;
 
 /* Fills in the schedule and what follows it. */

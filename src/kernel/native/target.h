@@ -9,11 +9,18 @@
  * inner loops have passed MOST_ROUNDS. */
 typedef size_t NativeCode(double *const *columns, const double *pool, void *scratch, size_t bytes);
 
-enum { MOST_ROUNDS = 1 << 22, MOST_REGISTERS = 32, MOST_SHORT_ENTRIES = 64 };
+enum { MOST_ROUNDS = 1 << 22, MOST_REGISTERS = 32, MOST_PREDICATES = 8, MOST_SHORT_ENTRIES = 64 };
 /* The scratch memory is a row of slots. One holds a spilled vector, or a mask's bits. */
 enum { SLOT_BYTES = 64 };
 
-typedef enum { IN_REGISTER, IN_POOL, IN_SLOT, IN_COLUMN, IN_NEXT_VECTOR /* of a column */ } Home;
+typedef enum {
+    IN_REGISTER,
+    IN_POOL,
+    IN_SLOT,
+    IN_COLUMN,
+    IN_NEXT_VECTOR, /* of a column */
+    IN_PREDICATE,   /* a register with a bit for each lane */
+} Home;
 
 typedef struct {
     Home home;
@@ -70,6 +77,12 @@ struct Target {
     /* OP_GATHER, for a table of at most MOST_SHORT_ENTRIES. NULL if it has no quicker way. */
     void (*gather_short)(Assembler *assembler, unsigned result, const Location operands[3],
                          unsigned entries);
+
+    /* A mask that is only tested, stored by `store_mask`, selected by or combined by AND, OR and NOT
+     * may lie in a predicate. It comes from a comparison, or from combining other predicates. */
+    unsigned predicate_count;
+    void (*compute_predicate)(Assembler *assembler, Op op, unsigned result,
+                              const Location operands[3]);
 };
 
 extern const Target AVX2_TARGET, AVX512_TARGET, NEON_TARGET, WASM_TARGET;

@@ -82,7 +82,7 @@ static const uint8_t ONE_INSTRUCTION[OP_COUNT] = {
 
 static bool has_instruction(Op op)
 {
-    return ONE_INSTRUCTION[op] || op == OP_COPY || op == OP_INEXACT || op == OP_SELECT ||
+    return ONE_INSTRUCTION[op] || op == OP_COPY || op == OP_BEYOND || op == OP_SELECT ||
            op == OP_GATHER || op == OP_TO_EXPONENT || op == OP_FROM_EXPONENT;
 }
 
@@ -214,10 +214,10 @@ static void load_entry(Assembler *assembler, unsigned out, const Location in[3])
 static void push_result(Assembler *assembler, Op op, const Location in[3], unsigned part)
 {
     switch (op) {
-    case OP_INEXACT:
+    case OP_BEYOND:
         push(assembler, in[0], part);
         put_simd(assembler, F64X2_ABS);
-        push(assembler, builtin_constant(IR_EXACT_INTEGER_LIMIT), part);
+        push(assembler, in[1], part);
         put_simd(assembler, F64X2_LT);
         put_simd(assembler, V128_NOT);
         break;

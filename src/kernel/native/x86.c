@@ -7,7 +7,8 @@
 
 enum { RAX, RCX, RDX, RBX, NO_INDEX, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15 };
 enum { OFFSET = RBX, POOL = RBP, COLUMNS = R12, SCRATCH = R13, VECTOR_NUMBER = R14 };
-enum { K1 = 1, ZEROING = 0x80, FIRST_REGISTER = 2 };
+/* k1 is for passing use, and the predicates follow it. */
+enum { K1 = 1, FIRST_PREDICATE, PREDICATES = 6, ZEROING = 0x80, FIRST_REGISTER = 2 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A, PREFIX_66 = 1, PREFIX_F3, PREFIX_F2 };
 enum { PREFETCH_BYTES = 2 * BLOCK_LANES * sizeof(double) };
 
@@ -37,6 +38,7 @@ typedef struct {
 #define ROUND ((Opcode){ 0x09, MAP_0F3A, PREFIX_66, false })
 #define TERNARY_LOGIC ((Opcode){ 0x25, MAP_0F3A, PREFIX_66, false })
 #define BLEND ((Opcode){ 0x4b, MAP_0F3A, PREFIX_66, false })
+#define BLEND_BY_MASK ((Opcode){ 0x65, MAP_0F38, PREFIX_66, false })
 #define MASK_TO_VECTOR ((Opcode){ 0x38, MAP_0F38, PREFIX_F3, false })
 #define VECTOR_TO_MASK ((Opcode){ 0x39, MAP_0F38, PREFIX_F3, false })
 
@@ -64,7 +66,7 @@ static bool has_instruction(Op op)
         [OP_COPY] = true,    [OP_NEG] = true,         [OP_ABS] = true,
         [OP_SQRT] = true,    [OP_FLOOR] = true,       [OP_CEIL] = true,
         [OP_LESS] = true,    [OP_LESS_EQUAL] = true,  [OP_EQUAL] = true,
-        [OP_INEXACT] = true, [OP_NOT] = true,         [OP_SELECT] = true,
+        [OP_BEYOND] = true, [OP_NOT] = true,         [OP_SELECT] = true,
         [OP_GATHER] = true,  [OP_TO_EXPONENT] = true, [OP_FROM_EXPONENT] = true,
     };
     return TWO_OPERANDS[op] || others[op];
@@ -150,17 +152,28 @@ static void put_opcode(Assembler *assembler, Opcode opcode, unsigned reg, unsign
 }
 
 /* reg = first op second */
-static void encode(Assembler *assembler, Opcode opcode, unsigned reg, unsigned first,
-                   Location second)
+static void encode_masked(Assembler *assembler, Opcode opcode, unsigned reg, unsigned first,
+                          Location second, unsigned write_mask)
 {
     if (second.home == IN_REGISTER) {
-        put_opcode(assembler, opcode, reg, first, second.index, 0);
+        put_opcode(assembler, opcode, reg, first, second.index, write_mask);
         PUT(assembler, 0xc0 | (reg & 7) << 3 | (second.index & 7));
     } else {
         Address at = address_of(assembler, second, true);
-        put_opcode(assembler, opcode, reg, first, at.base, 0);
+        put_opcode(assembler, opcode, reg, first, at.base, write_mask);
         put_address(assembler, reg, at);
     }
+}
+
+static void encode(Assembler *assembler, Opcode opcode, unsigned reg, unsigned first,
+                   Location second)
+{
+    encode_masked(assembler, opcode, reg, first, second, 0);
+}
+
+static unsigned k_of(Location predicate)
+{
+    return FIRST_PREDICATE + predicate.index;
 }
 
 /* The register that holds the value, which is `spare` if it had to be loaded. */
@@ -169,12 +182,32 @@ static unsigned fetch(Assembler *assembler, Location value, unsigned spare)
     if (value.home == IN_REGISTER) {
         return value.index;
     }
-    encode(assembler, LOAD, spare, 0, value);
+    if (value.home == IN_PREDICATE) {
+        encode(assembler, MASK_TO_VECTOR, spare, 0, in_register(k_of(value)));
+    } else {
+        encode(assembler, LOAD, spare, 0, value);
+    }
     return spare;
+}
+
+/* At least one of the two is a predicate. */
+static void combine_with_predicate(Assembler *assembler, Op op, unsigned out, Location a, Location b)
+{
+    Location mask = a.home == IN_PREDICATE ? a : b, other = a.home == IN_PREDICATE ? b : a;
+    other = other.home == IN_PREDICATE ? in_register(fetch(assembler, other, 0)) : other;
+    if (op == OP_AND) {
+        encode_masked(assembler, LOAD, out, 0, other, k_of(mask) | ZEROING);
+    } else {
+        encode(assembler, PACKED(TWO_OPERANDS[op]), out, fetch(assembler, mask, 1), other);
+    }
 }
 
 static void combine(Assembler *assembler, Op op, unsigned out, Location a, Location b)
 {
+    if (a.home == IN_PREDICATE || b.home == IN_PREDICATE) {
+        combine_with_predicate(assembler, op, out, a, b);
+        return;
+    }
     /* The processor's min and max favour their second operand, and ours the first. */
     bool commutes = op != OP_SUB && op != OP_DIV;
     bool swaps = op == OP_MIN || op == OP_MAX || (commutes && a.home != IN_REGISTER);
@@ -182,18 +215,40 @@ static void combine(Assembler *assembler, Op op, unsigned out, Location a, Locat
            swaps ? a : b);
 }
 
-static void compare(Assembler *assembler, uint8_t predicate, unsigned out, Location a, Location b)
+/* `out` is a mask register under AVX-512. */
+static void compare(Assembler *assembler, Op op, unsigned out, const Location in[3])
 {
-    encode(assembler, COMPARE, is_avx512(assembler) ? K1 : out, fetch(assembler, a, 1), b);
-    PUT(assembler, predicate);
-    if (is_avx512(assembler)) {
-        encode(assembler, MASK_TO_VECTOR, out, 0, in_register(K1));
+    Location first = in[0];
+    if (op == OP_BEYOND) {
+        combine(assembler, OP_AND, 0, first, builtin_constant(IR_MAGNITUDE_BITS));
+        first = in_register(0);
+    }
+    encode(assembler, COMPARE, out, fetch(assembler, first, 1), in[1]);
+    PUT(assembler, op == OP_LESS         ? IF_LESS
+                   : op == OP_LESS_EQUAL ? IF_LESS_EQUAL
+                   : op == OP_EQUAL      ? IF_EQUAL
+                                         : IF_NOT_LESS);
+}
+
+static void compute_predicate(Assembler *assembler, Op op, unsigned result, const Location in[3])
+{
+    unsigned out = FIRST_PREDICATE + result;
+    if (op == OP_NOT) {
+        PUT(assembler, 0xc5, 0xf9, 0x44, 0xc0 | out << 3 | k_of(in[0])); /* knotb */
+    } else if (op == OP_AND || op == OP_OR) {
+        /* kandb or korb */
+        PUT(assembler, 0xc5, 0x85 | (~k_of(in[0]) & 15) << 3, op == OP_AND ? 0x41 : 0x45,
+            0xc0 | out << 3 | k_of(in[1]));
+    } else {
+        compare(assembler, op, out, in);
     }
 }
 
 static void choose(Assembler *assembler, unsigned out, Location mask, Location yes, Location no)
 {
-    if (!is_avx512(assembler)) {
+    if (mask.home == IN_PREDICATE) {
+        encode_masked(assembler, BLEND_BY_MASK, out, fetch(assembler, no, 1), yes, k_of(mask));
+    } else if (!is_avx512(assembler)) {
         unsigned selector = fetch(assembler, mask, 0);
         encode(assembler, BLEND, out, fetch(assembler, no, 1), yes);
         PUT(assembler, selector << 4);
@@ -298,12 +353,7 @@ static void compute(Assembler *assembler, Op op, unsigned out, const Location in
                 builtin_constant(op == OP_NEG ? IR_SIGN_BIT : IR_TRUE));
         break;
     case OP_ABS:
-    case OP_INEXACT:
         combine(assembler, OP_AND, out, in[0], builtin_constant(IR_MAGNITUDE_BITS));
-        if (op == OP_INEXACT) {
-            compare(assembler, IF_NOT_LESS, out, in_register(out),
-                    builtin_constant(IR_EXACT_INTEGER_LIMIT));
-        }
         break;
     case OP_SQRT:
         encode(assembler, PACKED(BYTE_SQRT), out, 0, in[0]);
@@ -321,10 +371,12 @@ static void compute(Assembler *assembler, Op op, unsigned out, const Location in
         break;
     case OP_LESS:
     case OP_LESS_EQUAL:
-        compare(assembler, op == OP_LESS ? IF_LESS : IF_LESS_EQUAL, out, in[0], in[1]);
-        break;
     case OP_EQUAL:
-        compare(assembler, IF_EQUAL, out, in[0], in[1]);
+    case OP_BEYOND:
+        compare(assembler, op, is_avx512(assembler) ? K1 : out, in);
+        if (is_avx512(assembler)) {
+            encode(assembler, MASK_TO_VECTOR, out, 0, in_register(K1));
+        }
         break;
     case OP_SELECT:
         choose(assembler, out, in[0], in[1], in[2]);
@@ -357,12 +409,13 @@ static void store(Assembler *assembler, Location to, Location from)
 
 static void store_mask(Assembler *assembler, uint32_t slot, Location mask)
 {
-    Location source = in_register(fetch(assembler, mask, 1));
-    if (is_avx512(assembler)) {
-        encode(assembler, VECTOR_TO_MASK, K1, 0, source);
-        PUT(assembler, 0xc5, 0xf9, 0x93, 0xc1); /* kmovb eax, k1 */
+    if (mask.home == IN_PREDICATE) {
+        PUT(assembler, 0xc5, 0xf9, 0x93, 0xc0 | k_of(mask)); /* kmovb eax, … */
+    } else if (is_avx512(assembler)) {
+        encode(assembler, VECTOR_TO_MASK, K1, 0, in_register(fetch(assembler, mask, 1)));
+        PUT(assembler, 0xc5, 0xf9, 0x93, 0xc0 | K1);
     } else {
-        encode(assembler, SIGN_BITS, RAX, 0, source);
+        encode(assembler, SIGN_BITS, RAX, 0, in_register(fetch(assembler, mask, 1)));
     }
     PUT(assembler, 0x43, 0x88); /* mov […], al */
     put_address(assembler, RAX, (Address){ SCRATCH, VECTOR_NUMBER, 0, slot * SLOT_BYTES });
@@ -383,12 +436,13 @@ static void put_distance_to(Assembler *assembler, size_t place)
 
 static size_t jump_if_none(Assembler *assembler, Location mask, Location other)
 {
-    unsigned first = fetch(assembler, mask, 1);
-    if (is_avx512(assembler)) {
-        encode(assembler, TEST_TO_MASK, K1, first, other);
-        PUT(assembler, 0xc5, 0xf9, 0x98, 0xc9); /* kortestb k1, k1 */
+    if (mask.home == IN_PREDICATE) {
+        PUT(assembler, 0xc5, 0xf9, 0x99, 0xc0 | k_of(mask) << 3 | k_of(other)); /* ktestb */
+    } else if (is_avx512(assembler)) {
+        encode(assembler, TEST_TO_MASK, K1, fetch(assembler, mask, 1), other);
+        PUT(assembler, 0xc5, 0xf9, 0x99, 0xc0 | K1 << 3 | K1);
     } else {
-        encode(assembler, TEST_SIGNS, first, 0, other);
+        encode(assembler, TEST_SIGNS, fetch(assembler, mask, 1), 0, other);
     }
     PUT(assembler, 0x0f, JUMP_IF_ZERO, 0, 0, 0, 0);
     return assembler->code.count;
@@ -447,12 +501,12 @@ static void end(Assembler *assembler, size_t start)
     put_return(assembler);
 }
 
-#define X86_TARGET(name, width, registers, gather_short)                                      \
+#define X86_TARGET(name, width, registers, ...)                                      \
     {                                                                                         \
         name, width, FIRST_REGISTER, registers, COUNT_OF(ADDRESS_REGISTERS), has_instruction, \
             begin, end, compute, load_entry, call, store, store_mask, prefetch, jump_if_none, \
-            land, repeat, true, gather_short                                                  \
+            land, repeat, true, __VA_ARGS__                                                  \
     }
 
-const Target AVX2_TARGET = X86_TARGET("avx2", 4, 16, NULL);
-const Target AVX512_TARGET = X86_TARGET("avx512", 8, 32, permute);
+const Target AVX2_TARGET = X86_TARGET("avx2", 4, 16, .predicate_count = 0);
+const Target AVX512_TARGET = X86_TARGET("avx512", 8, 32, permute, PREDICATES, compute_predicate);

@@ -21,7 +21,8 @@ static Value check_size(Compiler *c, Value value)
     if (value.is_integer == IR_FALSE) {
         value.bound = 0;
     } else if (!(value.bound < EXACT_INTEGER_LIMIT)) {
-        trap(c, both(c, value.is_integer, op1(c, OP_INEXACT, value.number)),
+        Node is_inexact = op2(c, OP_BEYOND, value.number, constant(c, EXACT_INTEGER_LIMIT));
+        trap(c, both(c, value.is_integer, is_inexact),
              "uses an integer beyond 2^53");
         value.bound = EXACT_INTEGER_LIMIT - 1;
     }

@@ -202,7 +202,7 @@ void build_call(Builder *b, Call call)
 
 static Node is_not_finite(Ir *ir, Node value)
 {
-    return ir_op1(ir, OP_INEXACT, ir_sub(ir, value, value));
+    return ir_op2(ir, OP_BEYOND, value, ir_constant(ir, INFINITY));
 }
 
 /* In the split form, the checksum holds the couplings' forces of the present stage. */
