@@ -57,6 +57,7 @@ typedef struct {
 /* What lasts for one step. */
 typedef struct {
     size_t slots;            /* that take part; those born later in the step wait for the next */
+    size_t living;           /* among them, at its start */
     size_t newborn;          /* the first slot that an emitter filled in this step */
     bool staged;             /* it goes phase by phase, and commits when all groups are done */
     bool interprets;         /* some rule needs the main thread */

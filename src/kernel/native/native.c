@@ -112,7 +112,7 @@ static unsigned read_group_mask(const uint8_t *bytes, size_t width)
     return bits;
 }
 
-static LaneMask read_mask(const uint8_t *bytes, size_t width, size_t lanes)
+static inline LaneMask read_mask(const uint8_t *bytes, size_t width, size_t lanes)
 {
     LaneMask mask = 0;
     if (lanes <= LANE_GROUP) {
@@ -159,14 +159,17 @@ size_t native_run_columns(const Native *native, const double *pool, double **col
         columns[spec->input_count + spec->output_count] = living;
     }
     size_t done = call_code(native, pool, columns, lanes, scratch);
-    const uint8_t *bytes = scratch;
-    for (size_t first = 0; first < lanes; first += BLOCK_LANES, bytes += native->block_vectors) {
-        size_t count = size_min(done - first, BLOCK_LANES);
-        LaneMask counted = *live++ & first_lanes(count);
-        for (size_t i = 0; i < spec->mask_count; i++) {
-            const uint8_t *own = bytes + i * MASK_SLOTS * SLOT_BYTES;
-            *masks++ =
-                spec->masks[i] == IR_FALSE ? 0 : counted & read_mask(own, native->width, count);
+    size_t whole = done / BLOCK_LANES, rest = done % BLOCK_LANES, count = spec->mask_count;
+    size_t width = native->width, stride = native->block_vectors;
+    for (size_t i = 0; i < count; i++) {
+        const uint8_t *bytes = (const uint8_t *)scratch + i * MASK_SLOTS * SLOT_BYTES;
+        bool is_made = spec->masks[i] != IR_FALSE;
+        for (size_t block = 0; block < whole; block++, bytes += stride) {
+            masks[block * count + i] = is_made ? live[block] & read_mask(bytes, width, BLOCK_LANES) : 0;
+        }
+        if (whole * BLOCK_LANES < lanes) {
+            masks[whole * count + i] =
+                is_made ? live[whole] & first_lanes(rest) & read_mask(bytes, width, rest) : 0;
         }
     }
     return done;

@@ -27,8 +27,8 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
     void *scratch = program && !program->always_exits
                         ? arena_take(&worker->arena, kernel_in_place_scratch_size(program->kernel))
                         : NULL;
-    size_t most = scratch ? kernel_most_blocks_in_place(program->kernel) : 1, finished = 0;
-    LaneMask any_exits = 0;
+    size_t most = scratch ? kernel_most_blocks_in_place(program->kernel) : 1, others = 0;
+    bool is_native = scratch && program->is_native, has_exits = false;
     for (size_t start = first, count; start < end; start += count) {
         bool is_fused = scratch && start < job->fused_blocks &&
                         !atomic_load_explicit(&job->has_long_loop, memory_order_relaxed);
@@ -58,8 +58,10 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
         }
         for (size_t i = 0; i < count; i++) {
             LaneMask exits = job->exits[start + i] = masks[i][FUSED_EXITS];
-            any_exits |= exits;
-            finished += count_lanes(live[i] & ~exits);
+            if (exits || !is_native) {
+                has_exits |= exits != 0;
+                others += count_lanes(is_native ? exits : live[i]);
+            }
             if (masks[i][FUSED_KILLED]) {
                 store->doomed[start + i] |= masks[i][FUSED_KILLED] & ~exits;
             }
@@ -70,8 +72,8 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
             }
         }
     }
-    worker->native_lanes += scratch && program->is_native ? finished : 0;
-    if (any_exits) {
+    worker->native_lanes -= others;
+    if (has_exits) {
         atomic_store_explicit(&job->has_exits, true, memory_order_relaxed);
     }
     arena_release(&worker->arena, mark);
@@ -150,6 +152,8 @@ void fused_step(Group *group)
     /* An interpreted rule may have added particles, which a vector must not take along. */
     job.fused_blocks = group->store.count > group->step.slots ? job.blocks - 1 : job.blocks;
     step_ready_programs(group, PROGRAM_FUSED, job.programs);
+    /* The few that native code does not finish are quicker to count. */
+    world->workers[0].native_lanes += group->step.living;
     pool_run(world->pool, divide_up(job.blocks, BLOCKS_PER_RUN), fuse_run, &job);
     if (!job.has_exits) {
         return;

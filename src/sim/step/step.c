@@ -53,7 +53,7 @@ static void move_groups(World *world, Group *const *groups, size_t count, bool a
         world->workers[i].impulses.count = 0;
     }
     for (size_t i = 0; i < count; i++) {
-        world->particle_steps += groups[i]->store.living;
+        world->particle_steps += groups[i]->step.living = groups[i]->store.living;
     }
     if (any_staged) {
         world->is_staging = true;
