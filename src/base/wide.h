@@ -84,6 +84,18 @@ static inline bool wide_any(WideMask mask)
     return wide_mask_bits(mask) != 0;
 }
 
+/* Lane i gets lane i ^ `distance`. */
+static inline Wide wide_swap(Wide a, size_t distance)
+{
+#if WIDE == 8
+    return _mm512_permutexvar_pd((__m512i)((WideBits){ 0, 1, 2, 3, 4, 5, 6, 7 } ^ distance), a);
+#elif WIDE == 4
+    return distance == 1 ? _mm256_permute_pd(a, 5) : _mm256_permute2f128_pd(a, a, 1);
+#else
+    return (Wide){ a[distance], a[1 - distance] };
+#endif
+}
+
 static inline Wide wide_abs(Wide a)
 {
     return (Wide)((WideBits)a & ~WIDE_SIGN_BIT);

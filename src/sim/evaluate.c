@@ -25,7 +25,7 @@ static void evaluate_block(const Evaluation *job, size_t index, Worker *worker, 
         result = block_op2(&block, OP_AND, result, block_constant(&block, 1));
     }
     if (job->totals) {
-        job->totals[index] = block.loops->totals(result, block.live);
+        block.loops->totals(result, block.live, &job->totals[index]);
     }
     bool is_sound = job->totals && !isnan(job->totals[index].sum);
     LaneMask not_finite = is_sound ? 0 : block.loops->not_finite(result, block.lanes) & block.live;
@@ -52,7 +52,7 @@ static bool total_together(const Evaluation *job, size_t first, Worker *worker)
     block_open(&block, job->group, first, worker, &worker->arena);
     const double *values = rule_run_blocks(job->rule, &block);
     for (size_t i = first; values && i < first + MOST_BLOCKS_IN_PLACE; i++) {
-        job->totals[i] = block.loops->totals(lanes_varying(values), store->live[i]);
+        block.loops->totals(lanes_varying(values), store->live[i], &job->totals[i]);
         values = isnan(job->totals[i].sum) ? NULL : values + BLOCK_LANES;
     }
     arena_release(&worker->arena, mark);

@@ -123,6 +123,26 @@ class NativeStep(MoteCase):
             figures = stats(self.headless(source, "--stats", "--set", f"n={corners}", steps=120))
             self.assertEqual(figures["native"] > 0.7, figures["isa"] != "baseline", figures)
 
+    def test_many_pegs_leave_most_particles_in_native_code_and_let_none_in(self):
+        for space, depth, cell in (("2d", "nil", ""), ("3d", "10", " + (z - floor(z) - 0.5)^2")):
+            source = f"""
+                mote.scene {{ space = "{space}" }}
+                local depth = {depth}
+                local box = {{ min = {{ 0, 0, depth and 0 }}, max = {{ 10, 10, depth and 2 }} }}
+                local walls = {{ mote.deflector.box(box) }}
+                for i = 0, depth and 199 or 99 do
+                  local center = {{ i % 10 + 0.5, i // 10 % 10 + 0.5, depth and i // 100 + 0.5 }}
+                  walls[i + 2] = mote.deflector.sphere {{ center = center, radius = 0.08 }}
+                end
+                g = mote.group {{ radius = 0.02, deflectors = walls }}
+                g:spawn(40000, {{ position = mote.zone.box(box), speed = 1 }})
+                mote.on("step", function()
+                  assert(g:min "sqrt((x - floor(x) - 0.5)^2 + (y - floor(y) - 0.5)^2{cell})" > 0.1 - 1e-9)
+                end)
+            """
+            figures = stats(self.headless(source, "--stats", steps=30))
+            self.assertEqual(figures["native"] > 0.87, figures["isa"] != "baseline", figures)
+
     def test_an_interpreted_group_may_change_a_large_one_in_mid_step(self):
         source = """
             local dust = mote.group { forces = { { "-x", "-y" } } }

@@ -174,20 +174,38 @@ static void find_vectors(const Plan *plan, const Target *target, bool *is_vector
     }
 }
 
+/* The same operations also work on the bits of numbers. */
+static void find_masks(const Ir *ir, bool *is_mask)
+{
+    for (Node i = 0; i < ir->nodes.count; i++) {
+        const IrNode *node = &ir->nodes.items[i];
+        const Node *from = node->operands;
+        Op op = node->op;
+        is_mask[i] = i <= IR_TRUE;
+        if (node->kind == NODE_OP) {
+            is_mask[i] = is_logic(op) ? is_mask[from[0]] && is_mask[from[op != OP_NOT]]
+                         : op == OP_SELECT || op == OP_SELECT_RARE
+                             ? is_mask[from[1]] && is_mask[from[2]]
+                             : op == OP_LESS || op == OP_LESS_EQUAL || op == OP_EQUAL || op == OP_BEYOND;
+        }
+    }
+}
+
 /* By a linear scan. A mask that finds no predicate free is a vector, so none is ever spilled. */
 static void allocate_predicates(Plan *plan, const Target *target, bool *is_vector)
 {
     uint32_t busy_until[MOST_PREDICATES] = { 0 };
+    bool *is_mask = memory_new(plan->ir->nodes.count, sizeof *is_mask);
+    find_masks(plan->ir, is_mask);
     find_vectors(plan, target, is_vector);
     for (uint32_t i = 0; i < plan->schedule.list.count; i++) {
         const Instruction *each = &plan->schedule.list.items[i];
-        if (each->kind != DO_COMPUTE || is_vector[each->node]) {
+        if (each->kind != DO_COMPUTE || is_vector[each->node] || !is_mask[each->node]) {
             continue;
         }
-        Op op = each->op;
-        bool fits = op == OP_LESS || op == OP_LESS_EQUAL || op == OP_EQUAL || op == OP_BEYOND ||
-                    (is_logic(op) && plan->predicates[each->operands[0]] &&
-                     plan->predicates[each->operands[each->operand_count - 1]]);
+        bool fits = is_logic(each->op) ? plan->predicates[each->operands[0]] ||
+                                             plan->predicates[each->operands[each->op != OP_NOT]]
+                                       : each->op != OP_SELECT;
         for (unsigned k = 0; fits && k < target->predicate_count; k++) {
             if (busy_until[k] <= i + 1) {
                 busy_until[k] = plan->schedule.lives_until[each->node];
@@ -196,6 +214,7 @@ static void allocate_predicates(Plan *plan, const Target *target, bool *is_vecto
             }
         }
     }
+    memory_free(is_mask);
 }
 
 void plan_analyze(Plan *plan, const Target *target)

@@ -236,9 +236,13 @@ static void compute_predicate(Assembler *assembler, Op op, unsigned result, cons
     if (op == OP_NOT) {
         PUT(assembler, 0xc5, 0xf9, 0x44, 0xc0 | out << 3 | k_of(in[0])); /* knotb */
     } else if (op == OP_AND || op == OP_OR) {
-        /* kandb or korb */
-        PUT(assembler, 0xc5, 0x85 | (~k_of(in[0]) & 15) << 3, op == OP_AND ? 0x41 : 0x45,
-            0xc0 | out << 3 | k_of(in[1]));
+        Location mask = in[in[0].home != IN_PREDICATE], other = in[in[0].home == IN_PREDICATE];
+        unsigned second = other.home == IN_PREDICATE ? k_of(other) : K1;
+        if (second == K1) {
+            encode(assembler, VECTOR_TO_MASK, K1, 0, in_register(fetch(assembler, other, 1)));
+        }
+        PUT(assembler, 0xc5, 0x85 | (~k_of(mask) & 15) << 3, op == OP_AND ? 0x41 : 0x45,
+            0xc0 | out << 3 | second); /* kandb or korb */
     } else {
         compare(assembler, op, out, in);
     }

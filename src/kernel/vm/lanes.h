@@ -140,7 +140,7 @@ typedef struct {
     /* The lanes that hold an infinity or NaN. */
     LaneMask (*not_finite)(Lanes values, size_t count);
     /* Over some lanes, through LANE_GROUP partial totals, so that the width changes no bit. */
-    Totals (*totals)(Lanes values, LaneMask lanes);
+    void (*totals)(Lanes values, LaneMask lanes, Totals *result);
     /* Copies `count` values of each column, with zeros after them up to a whole vector. Gives
      * whether that changed a bit. */
     bool (*update_copies)(const ColumnCopy *columns, size_t column_count, size_t count);

@@ -216,18 +216,27 @@ static inline __attribute__((always_inline)) Totals totals_of(Lanes values, Lane
                 most[part], is_full ? value : wide_select(counts, value, wide_all(-INFINITY)));
         }
     }
-    Totals result = NO_TOTALS;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < LANE_GROUP; i++) {
-        result = totals_join(result, (Totals){ sums[i / WIDE][i % WIDE], least[i / WIDE][i % WIDE],
-                                               most[i / WIDE][i % WIDE] });
+    /* By halves, which is the same order at every width. */
+#pragma GCC unroll 2
+    for (size_t half = PARTS / 2; half > 0; half /= 2) {
+        for (size_t part = 0; part < half; part++) {
+            sums[part] += sums[part + half];
+            least[part] = wide_min(least[part], least[part + half]);
+            most[part] = wide_max(most[part], most[part + half]);
+        }
     }
-    return result;
+#pragma GCC unroll 3
+    for (size_t half = WIDE / 2; half > 0; half /= 2) {
+        sums[0] += wide_swap(sums[0], half);
+        least[0] = wide_min(least[0], wide_swap(least[0], half));
+        most[0] = wide_max(most[0], wide_swap(most[0], half));
+    }
+    return (Totals){ sums[0][0], least[0][0], most[0][0] };
 }
 
-static Totals totals(Lanes values, LaneMask lanes)
+static void totals(Lanes values, LaneMask lanes, Totals *result)
 {
-    return ~lanes ? totals_of(values, lanes, false) : totals_of(values, lanes, true);
+    *result = ~lanes ? totals_of(values, lanes, false) : totals_of(values, lanes, true);
 }
 
 static bool update_copies(const ColumnCopy *columns, size_t column_count, size_t count)

@@ -18,11 +18,17 @@ static Bounds joined(Bounds a, Bounds b)
     return a;
 }
 
-/* Of the part of a surface between two of its points, wherever it gets to in the step. */
+/* How far from its core a surface may get in the step. */
+static double margin_of(const Surface *surface, double dt)
+{
+    return SAFETY * surface->radius +
+           2 * (surface->top_speed * dt + CONTACT_TOLERANCE * surface->extent);
+}
+
+/* Of the part of a surface between two of its points. */
 static Bounds bounds_of(const Surface *surface, Vec3 from, Vec3 to, double dt)
 {
-    double margin = SAFETY * surface->radius +
-                    2 * (surface->top_speed * dt + CONTACT_TOLERANCE * surface->extent);
+    double margin = margin_of(surface, dt);
     Bounds bounds = joined((Bounds){ from, from }, (Bounds){ to, to });
     Vec3 corner = vec3(margin, margin, surface->dimensions == 3 ? margin : 0);
     return (Bounds){ vec3_sub(bounds.min, corner), vec3_add(bounds.max, corner) };
@@ -47,35 +53,57 @@ static Bounds fill_tree(BroadPhase *broad)
     return all;
 }
 
-static void mark_cells(BroadPhase *broad, Bounds bounds)
+static double distance_to_core(const Surface *surface, Vec3 point)
+{
+    Vec3 away = vec3_sub(point, surface->from);
+    if (surface->kind == SURFACE_SEGMENT) {
+        double along = clamp(vec3_dot(away, surface->direction), 0, surface->length);
+        return vec3_length(vec3_add_scaled(away, surface->direction, -along));
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        away.axis[axis] -= clamp(away.axis[axis], 0, surface->to.axis[axis] - surface->from.axis[axis]);
+    }
+    return vec3_length(away);
+}
+
+/* Gives the cells that the bounds meet a 0. With `measures`, it gives them and their neighbours
+ * the true distance instead, if that is less than what they have. */
+static void mark_cells(BroadPhase *broad, const Surface *surface, Bounds bounds, bool measures)
 {
     size_t low[3], high[3], width = (size_t)broad->cells.x, depth = (size_t)broad->cells.y;
+    double scale = broad->cells_per_unit, size = 1 / scale, margin = margin_of(surface, broad->dt);
     for (int axis = 0; axis < 3; axis++) {
         double origin = broad->origin.axis[axis], last = broad->cells.axis[axis] - 1;
-        low[axis] =
-            (size_t)clamp((bounds.min.axis[axis] - origin) * broad->cells_per_unit, 0, last);
-        high[axis] =
-            (size_t)clamp((bounds.max.axis[axis] - origin) * broad->cells_per_unit, 0, last);
+        low[axis] = (size_t)clamp((bounds.min.axis[axis] - origin) * scale - measures, 0, last);
+        high[axis] = (size_t)clamp((bounds.max.axis[axis] - origin) * scale + measures, 0, last);
     }
     for (size_t z = low[2]; z <= high[2]; z++) {
         for (size_t y = low[1]; y <= high[1]; y++) {
-            memset(broad->distances.items + (z * depth + y) * width + low[0], 0,
-                   (high[0] - low[0] + 1) * sizeof(double));
+            double *row = broad->distances.items + (z * depth + y) * width;
+            for (size_t x = low[0]; x <= high[0]; x++) {
+                Vec3 cell = vec3((double)x + 0.5, (double)y + 0.5,
+                                 surface->dimensions == 3 ? (double)z + 0.5 : 0);
+                Vec3 center = vec3_add_scaled(broad->origin, cell, size);
+                double distance = measures ? (distance_to_core(surface, center) - margin) * scale : 0;
+                row[x] = distance < row[x] ? distance : row[x];
+            }
         }
     }
 }
 
 /* A segment goes in pieces no longer than a cell, so that a slanting one marks no more than it
- * must.
- */
-static void mark_surface(BroadPhase *broad, const Surface *surface)
+ * must. */
+static void mark_surfaces(BroadPhase *broad, bool measures)
 {
-    int pieces = (int)clamp(ceil(surface->length * broad->cells_per_unit), 1, MOST_CELLS);
-    Vec3 piece = vec3_scale(vec3_sub(surface->to, surface->from), 1.0 / pieces);
-    for (int i = 0; i < pieces; i++) {
-        Vec3 to = i + 1 == pieces ? surface->to : vec3_add_scaled(surface->from, piece, i + 1);
-        mark_cells(broad,
-                   bounds_of(surface, vec3_add_scaled(surface->from, piece, i), to, broad->dt));
+    for (size_t k = 0; k < broad->surfaces.count; k++) {
+        const Surface *surface = &broad->surfaces.items[k];
+        int pieces = (int)clamp(ceil(surface->length * broad->cells_per_unit), 1, MOST_CELLS);
+        Vec3 piece = vec3_scale(vec3_sub(surface->to, surface->from), 1.0 / pieces);
+        for (int i = 0; surface_is_bounded(surface) && i < pieces; i++) {
+            Vec3 from = vec3_add_scaled(surface->from, piece, i);
+            Vec3 to = i + 1 == pieces ? surface->to : vec3_add_scaled(surface->from, piece, i + 1);
+            mark_cells(broad, surface, bounds_of(surface, from, to, broad->dt), measures);
+        }
     }
 }
 
@@ -133,14 +161,15 @@ static bool fill_grid(BroadPhase *broad, Bounds all)
     for (broad->distances.count = 0; broad->distances.count < count;) {
         broad->distances.items[broad->distances.count++] = INFINITY;
     }
-    for (size_t i = 0; i < broad->surfaces.count; i++) {
-        if (surface_is_bounded(&broad->surfaces.items[i])) {
-            mark_surface(broad, &broad->surfaces.items[i]);
-        }
-    }
-    broad->table = shared_address(broad->distances.items);
+    mark_surfaces(broad, false);
     sweep_distances(broad, 1);
     sweep_distances(broad, -1);
+    /* From steps between cells to lengths. What is within one step is then measured. */
+    for (double *cell = broad->distances.items; cell < broad->distances.items + count; cell++) {
+        *cell = (*cell > 2 ? *cell : 2) - 0.5;
+    }
+    mark_surfaces(broad, true);
+    broad->table = shared_address(broad->distances.items);
     return true;
 }
 
@@ -223,26 +252,28 @@ size_t broad_phase_list(const BroadPhase *broad, const SurfaceList *surfaces, Ve
     return count;
 }
 
-/* A point outside the grid is no nearer to anything than the cell at the edge is. */
+/* A point outside the grid is no nearer to anything than the nearest point within it is. */
 Node broad_phase_build_test(const BroadPhase *broad, Ir *ir, IrVec point, Node reach,
                             int dimensions)
 {
     Node scale = ir_bound(ir, &broad->cells_per_unit), one = ir_constant(ir, 1);
     Node index = IR_ZERO, stride = one, outside = IR_ZERO;
+    IrVec off_center = { 0 };
     for (int axis = 0; axis < dimensions; axis++) {
         Node cells = ir_bound(ir, &broad->cells.axis[axis]);
         Node offset = ir_sub(ir, point.axis[axis], ir_bound(ir, &broad->origin.axis[axis]));
-        Node cell = ir_op1(ir, OP_FLOOR, ir_mul(ir, offset, scale));
-        Node above = ir_op2(ir, OP_MAX, cell, IR_ZERO);
-        Node nearest = ir_op2(ir, OP_MIN, above, ir_sub(ir, cells, one));
-        Node beyond = ir_op1(ir, OP_ABS, ir_sub(ir, cell, nearest));
+        Node at = ir_mul(ir, offset, scale), above = ir_op2(ir, OP_MAX, at, IR_ZERO);
+        Node within = ir_op2(ir, OP_MIN, above, ir_scale(ir, cells, 1 - 1e-12));
+        Node cell = ir_op1(ir, OP_FLOOR, within), beyond = ir_op1(ir, OP_ABS, ir_sub(ir, at, within));
+        off_center.axis[axis] = ir_sub(ir, ir_sub(ir, within, ir_constant(ir, 0.5)), cell);
         outside = axis == 0 ? beyond : ir_op2(ir, OP_MAX, outside, beyond);
-        index = ir_sum(ir, index, ir_mul(ir, nearest, stride));
+        index = ir_sum(ir, index, ir_mul(ir, cell, stride));
         stride = ir_mul(ir, stride, cells);
     }
     Node table = ir_bound(ir, &broad->table);
     Node distance = ir_op3(ir, OP_GATHER, index, table, ir_sub(ir, stride, one));
-    Node limit =
-        ir_add(ir, ir_mul(ir, reach, ir_scale(ir, scale, SAFETY)), ir_constant(ir, SAFETY));
-    return ir_at_most(ir, ir_op2(ir, OP_MAX, distance, outside), limit);
+    Node limit = ir_add(ir, ir_mul(ir, reach, ir_scale(ir, scale, SAFETY)), ir_constant(ir, SAFETY - 1));
+    Node room = ir_op2(ir, OP_MAX, ir_sub(ir, distance, limit), IR_ZERO);
+    return ir_and(ir, ir_at_most(ir, ir_mul(ir, room, room), vec_dot(ir, off_center, off_center)),
+                  ir_at_most(ir, outside, limit));
 }

@@ -14,7 +14,7 @@ typedef struct {
     bool is_used;
     /* A bounding volume hierarchy over runs of surfaces, as a heap whose leaves start at half. */
     ARRAY(Bounds) tree;
-    /* A grid of distances, in cells along the farthest axis, to the nearest cell with a surface. */
+    /* A distance field: how many cells each cell's centre lies from any surface, at least. */
     ARRAY(double) distances;
     Shared table; /* their address */
     Vec3 origin, cells;

@@ -17,7 +17,11 @@ static void leap(Flight *flight, const Surface *seam, Vec3 move)
 /* For a particle that was born or put outside a periodic box. */
 static void wrap_in(Flight *flight)
 {
-    for (size_t i = 0; i < flight->surfaces->count; i++) {
+    bool is_near = false;
+    for (size_t i = 0; i < flight->nearby_count; i++) {
+        is_near |= flight->nearby[i]->kind == SURFACE_SEAM;
+    }
+    for (size_t i = 0; is_near && i < flight->surfaces->count; i++) {
         const Surface *seam = &flight->surfaces->items[i];
         if (seam->kind == SURFACE_SEAM &&
             touch_now(flight, seam).probe.gap < -least_gap(flight, seam)) {
@@ -256,9 +260,15 @@ void flight_run(Flight *flight)
         return;
     }
     set_scale(flight, 0);
-    wrap_in(flight);
-    set_scale(flight, 0);
     flight_find_nearby(flight);
+    if (flight->nearby_count == 0) {
+        return;
+    }
+    wrap_in(flight);
+    if (flight->touched) {
+        set_scale(flight, 0);
+        flight_find_nearby(flight);
+    }
     if (is_jammed(flight)) {
         return;
     }

@@ -214,7 +214,9 @@ void impulses_sum_slides(const Group *group, size_t index, LaneMask lanes, Lanes
             group->floor_count == 1
                 ? lanes
                 : lanes & loops->where(lanes_apply(loops, OP_EQUAL, operands, is_on, count), count);
-        sums->slides[(size_t)number.copies[0]] = loops->totals(impulse, on).sum;
+        Totals totals;
+        loops->totals(impulse, on, &totals);
+        sums->slides[(size_t)number.copies[0]] = totals.sum;
         lanes &= ~on;
     }
 }

@@ -87,7 +87,9 @@ static Node may_fire(Builder *b, const Watch *watch)
         Node age = ir_scale(ir, ir_bound(ir, &world->dt), NEWBORN_AGE);
         Node is_new =
             ir_less(ir, ir_sub(ir, ir_bound(ir, &world->now), age), build_field(b, FIELD_BIRTH));
-        return ir_select_rare(ir, is_new, ir_not(ir, latched), IR_FALSE);
+        return ir_rate(ir, is_new) == RATE_LANE
+                   ? ir_select_rare(ir, is_new, ir_not(ir, latched), IR_FALSE)
+                   : is_new;
     }
     ParticleState start =
         state_on_flight(b, 0, build_stored_vector(b, FIELD_X), b->flight.start_velocity);

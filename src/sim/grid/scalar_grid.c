@@ -152,7 +152,9 @@ Totals cells_totals(const Cells *cells)
         for (size_t first = 0; first < cells->columns; first += BLOCK_LANES) {
             size_t count = size_min(cells->columns - first, BLOCK_LANES);
             memcpy(block, row + first, count * sizeof *row);
-            of_row = totals_join(of_row, loops->totals(lanes_varying(block), first_lanes(count)));
+            Totals part;
+            loops->totals(lanes_varying(block), first_lanes(count), &part);
+            of_row = totals_join(of_row, part);
         }
         totals = totals_join(totals, of_row);
     }
