@@ -92,13 +92,16 @@ sim_sources = files(
   'store/derived.c',
   'store/field.c',
   'store/store.c',
+  'touch/anchors.c',
   'touch/balls.c',
+  'touch/batches.c',
   'touch/cluster.c',
   'touch/events.c',
   'touch/heap.c',
   'touch/joints.c',
   'touch/measure.c',
   'touch/meeting.c',
+  'touch/results.c',
   'touch/sweep.c',
   'touch/touch.c',
   'world.c',
@@ -111,6 +114,7 @@ sim_wide_sources = files(
   'neighbors/list_wide.c',
   'neighbors/total_wide.c',
   'touch/heap_wide.c',
+  'touch/ways_wide.c',
 )
 
 sim_wide = []

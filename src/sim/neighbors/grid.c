@@ -1,11 +1,18 @@
 #include "sim/neighbors/grid.h"
 
+#include "sim/neighbors/bodies.h"
 #include "sim/world.h"
 
 #include <stdlib.h>
 
 enum {
-    CELLS_PER_ENTRY = 16,
+    /* For each entry. A table of more cells than the first is slow, and beyond the second there is
+     * none. */
+    USUAL_CELLS = 4,
+    MOST_CELLS = 16,
+    /* The number in a widened cell, as its entries see it on average. */
+    MOST_IN_WIDE_CELL = 3,
+    MOST_WIDENINGS = 32,
     LEAST_TABLE = 256,
     RADIX_BITS = 11,
     SAMPLES = 63,
@@ -15,22 +22,19 @@ enum {
 /* Cells are wider than they need be by more than a coordinate's rounding can amount to. */
 #define CELL_SLACK (1 + 1e-6)
 
-static double rough_median(const Bodies *bodies, int axis)
+static double rough_median(const GridEntries *points, int axis)
 {
     double samples[SAMPLES];
-    size_t count = 0, seen = 0, every = divide_up(bodies->living, SAMPLES);
-    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
-         slot = bodies_next(bodies, slot + 1)) {
-        if (seen++ % every == 0) {
-            samples[count++] = bodies_get(bodies, position_field(axis), slot);
-        }
+    size_t count = 0;
+    for (size_t i = 0; i < points->count; i += divide_up(points->count, SAMPLES)) {
+        samples[count++] = points->position[axis][i];
     }
     qsort(samples, count, sizeof *samples, compare_doubles);
     return samples[count / 2];
 }
 
 /* If the keys cannot span them all, those far from the crowd share the outermost cells. */
-static GridAxis lay_axis(const Grid *grid, const Bodies *bodies, int axis, double range)
+static GridAxis lay_axis(const Grid *grid, const GridEntries *points, int axis, const double ends[2], double range)
 {
     double most = grid->dimensions == 3 ? 0x1p20 : 0x1p28, size = grid->period.size.axis[axis];
     int64_t reach = axis == 0 ? GRID_FINE : 1;
@@ -41,79 +45,57 @@ static GridAxis lay_axis(const Grid *grid, const Bodies *bodies, int axis, doubl
                    ? (GridAxis){ origin, cells / size, (int64_t)cells, reach, 0 }
                    : (GridAxis){ .origin = origin, .cells = 1 };
     }
-    double low = INFINITY, high = -INFINITY;
-    for (size_t slot = bodies_next(bodies, 0); slot < bodies->slots;
-         slot = bodies_next(bodies, slot + 1)) {
-        double at = bodies_get(bodies, position_field(axis), slot);
-        low = at < low ? at : low;
-        high = at > high ? at : high;
-    }
-    double cells = floor((high - low) * scale) + 1;
+    double low = ends[0], cells = floor((ends[1] - low) * scale) + 1;
     if (cells > most) {
-        low = fmax(low, rough_median(bodies, axis) - most / 2 / scale);
+        low = fmax(low, rough_median(points, axis) - most / 2 / scale);
     }
     return (GridAxis){ low, scale, (int64_t)clamp(cells, 1, most), cells > 1 ? reach : 0, 0 };
 }
 
-Grid grid_lay(const Bodies *bodies, Period period, double range)
+static void lay(Grid *grid, const GridEntries *points, double ends[3][2], double range)
 {
-    Grid grid = { bodies->group->world->dimensions, period, .cells = 1 };
-    for (int axis = 0; axis < (grid.dimensions == 3 ? 3 : 2); axis++) {
-        grid.axes[axis] = lay_axis(&grid, bodies, axis, range);
-        grid.axes[axis].stride = grid.cells;
-        grid.cells *= grid.axes[axis].cells + 2 * grid.axes[axis].reach;
+    grid->cells = 1;
+    for (int axis = 0; axis < (grid->dimensions == 3 ? 3 : 2); axis++) {
+        grid->axes[axis] = lay_axis(grid, points, axis, ends[axis], range);
+        grid->axes[axis].stride = grid->cells;
+        grid->cells *= grid->axes[axis].cells + 2 * grid->axes[axis].reach;
     }
-    return grid;
 }
 
-static bool take_entries(GridEntries *entries, size_t count, int dimensions, Arena *arena)
+static bool has_fewer_cells(const Grid *grid, size_t count, size_t each)
 {
-    *entries = (GridEntries){ .count = count,
-                              .slots = scratch_take(arena, count, sizeof *entries->slots),
-                              .keys = scratch_take(arena, count, sizeof *entries->keys) };
-    bool has_memory = entries->slots && entries->keys;
-    if (has_memory) {
-        memset(entries->slots + count, 0, LANE_GROUP * sizeof *entries->slots);
+    return (uint64_t)grid->cells <= (uint64_t)each * count + LEAST_TABLE;
+}
+
+static void *take_column(size_t count, size_t size, Arena *arena, bool *has_memory)
+{
+    char *column = scratch_take(arena, count, size);
+    *has_memory &= column != NULL;
+    if (column) {
+        memset(column + count * size, 0, LANE_GROUP * size);
     }
-    for (int axis = 0; has_memory && axis < dimensions; axis++) {
-        entries->position[axis] = scratch_take(arena, count, sizeof(double));
-        has_memory = entries->position[axis] != NULL;
-        if (has_memory) {
-            memset(entries->position[axis] + count, 0, LANE_GROUP * sizeof(double));
-        }
+    return column;
+}
+
+bool grid_take_entries(GridEntries *entries, size_t count, int dimensions, bool has_radii,
+                       Arena *arena)
+{
+    bool has_memory = count < INT32_MAX;
+    *entries = (GridEntries){ .count = count };
+    entries->slots = take_column(count, sizeof *entries->slots, arena, &has_memory);
+    entries->keys = take_column(count, sizeof *entries->keys, arena, &has_memory);
+    entries->radii = has_radii ? take_column(count, sizeof(double), arena, &has_memory) : NULL;
+    for (int axis = 0; axis < dimensions; axis++) {
+        entries->position[axis] = take_column(count, sizeof(double), arena, &has_memory);
     }
     return has_memory;
-}
-
-/* The living, in birth order. */
-static void locate(const Grid *grid, const Bodies *bodies, GridEntries *entries)
-{
-    size_t count = 0;
-    bool is_dense = bodies->living == bodies->slots;
-    for (; is_dense && count < bodies->slots; count++) {
-        entries->slots[count] = (uint32_t)count;
-    }
-    for (size_t slot = count; slot < bodies->slots; slot++) {
-        entries->slots[count] = (uint32_t)slot;
-        count += bodies_is_live(bodies, slot);
-    }
-    for (int axis = 0; axis < grid->dimensions; axis++) {
-        const double *column = bodies->columns[position_field(axis)].copy.items;
-        double *position = entries->position[axis];
-        if (is_dense) {
-            memcpy(position, column, count * sizeof *column);
-        }
-        for (size_t i = 0; !is_dense && i < count; i++) {
-            position[i] = column[entries->slots[i]];
-        }
-        WIDE_CHOOSE(grid_loops)->locate(grid, axis, entries);
-    }
 }
 
 typedef struct {
     int dimensions;
     GridEntries located, sorted;
     uint32_t *order;
+    uint64_t crowding; /* the sum of the squares of the cells' counts */
 } Sorting;
 
 /* One stable pass over a digit of the keys. `starts` has two entries more than there are digits,
@@ -129,19 +111,26 @@ static inline void sort_digit(Sorting *sorting, const uint32_t *from, int shift,
         starts[(keys[i] >> shift & mask) + 2]++;
     }
     uint32_t before = 0;
+    uint64_t crowding = 0;
     for (size_t digit = 2; digit < digits + 2; digit++) {
+        crowding += (uint64_t)starts[digit] * starts[digit];
         starts[digit] = before += starts[digit];
     }
+    sorting->crowding = crowding;
     for (size_t i = 0; i < count; i++) {
         uint32_t index = from ? from[i] : (uint32_t)i;
         order[starts[(keys[index] >> shift & mask) + 1]++] = index;
     }
 }
 
-static bool sort(Sorting *sorting, int64_t cells, Arena *arena, Arena *scratch)
+static bool sort(Sorting *sorting, const Grid *grid, Arena *arena, Arena *scratch)
 {
+    for (int axis = 0; axis < grid->dimensions; axis++) {
+        WIDE_CHOOSE(grid_loops)->locate(grid, axis, &sorting->located);
+    }
     size_t count = sorting->located.count;
-    bool is_dense = (uint64_t)cells <= CELLS_PER_ENTRY * (uint64_t)count + LEAST_TABLE;
+    int64_t cells = grid->cells;
+    bool is_dense = has_fewer_cells(grid, count, MOST_CELLS);
     size_t digits = is_dense ? (size_t)cells : 1U << RADIX_BITS;
     uint32_t *starts = scratch_take(is_dense ? arena : scratch, digits + 2, sizeof *starts);
     uint32_t *spare = scratch_take(scratch, is_dense ? 0 : count, sizeof *spare);
@@ -178,28 +167,58 @@ static void arrange(void *context, size_t task, int worker)
         if (has_z) {
             to.position[2][i] = from.position[2][index];
         }
+        if (to.radii) {
+            to.radii[i] = from.radii[index];
+        }
     }
 }
 
-bool grid_sort(const Grid *grid, const Bodies *bodies, Arena *arena, GridEntries *entries)
+/* It is also false, with nothing taken, if the cells are more crowded than this. */
+static bool sort_within(const Grid *grid, World *world, GridEntries *points, uint64_t most_crowding,
+                        Arena *arena, GridEntries *sorted)
 {
-    World *world = bodies->group->world;
     Arena *scratch = &world->step_memory;
-    ArenaMark mark = arena_mark(scratch);
-    Sorting sorting = { .dimensions = grid->dimensions };
-    bool has_memory = bodies->slots < INT32_MAX &&
-                      take_entries(&sorting.located, bodies->living, grid->dimensions, scratch) &&
-                      take_entries(&sorting.sorted, bodies->living, grid->dimensions, arena);
-    if (has_memory) {
-        locate(grid, bodies, &sorting.located);
-        has_memory = sort(&sorting, grid->cells, arena, scratch);
+    ArenaMark marks[] = { arena_mark(scratch), arena_mark(arena) };
+    Sorting sorting = { grid->dimensions, *points };
+    bool is_sorted =
+        grid_take_entries(&sorting.sorted, points->count, grid->dimensions, points->radii, arena) &&
+        sort(&sorting, grid, arena, scratch) && sorting.crowding <= most_crowding;
+    if (is_sorted) {
+        pool_run(world->pool, divide_up(points->count, TASK_ENTRIES), arrange, &sorting);
+        *sorted = sorting.sorted;
+    } else {
+        arena_release(arena, marks[1]);
     }
-    if (has_memory) {
-        pool_run(world->pool, divide_up(bodies->living, TASK_ENTRIES), arrange, &sorting);
-        *entries = sorting.sorted;
+    arena_release(scratch, marks[0]);
+    return is_sorted;
+}
+
+bool grid_sort(const Grid *grid, World *world, GridEntries *points, Arena *arena,
+               GridEntries *sorted)
+{
+    return sort_within(grid, world, points, UINT64_MAX, arena, sorted);
+}
+
+/* Points that are spread thinly get wider cells, unless they prove to lie in clumps. */
+bool grid_make(Grid *grid, World *world, GridEntries *points, double range, Arena *arena,
+               GridEntries *sorted)
+{
+    double ends[3][2], width = range;
+    for (int axis = 0; axis < grid->dimensions; axis++) {
+        WIDE_CHOOSE(grid_loops)->span(points, axis, ends[axis]);
     }
-    arena_release(scratch, mark);
-    return has_memory;
+    lay(grid, points, ends, range);
+    Grid wide = *grid;
+    for (int i = 0; i < MOST_WIDENINGS && !has_fewer_cells(&wide, points->count, USUAL_CELLS); i++) {
+        width *= has_fewer_cells(&wide, points->count, 8 * USUAL_CELLS) ? 1.25 : 2;
+        lay(&wide, points, ends, width);
+    }
+    if (width > range && has_fewer_cells(&wide, points->count, USUAL_CELLS) &&
+        sort_within(&wide, world, points, (uint64_t)MOST_IN_WIDE_CELL * points->count, arena, sorted)) {
+        *grid = wide;
+        return true;
+    }
+    return grid_sort(grid, world, points, arena, sorted);
 }
 
 size_t grid_search(const GridEntries *entries, int64_t key, size_t guess)

@@ -121,9 +121,45 @@ static double choose_skin(const NeighborList *list, double range)
     return skin > 2 * rate ? skin : 0;
 }
 
+/* The living, in birth order. */
+static void list_living(const Bodies *bodies, int dimensions, GridEntries *points)
+{
+    size_t count = 0;
+    bool is_dense = bodies->living == bodies->slots;
+    for (; is_dense && count < bodies->slots; count++) {
+        points->slots[count] = (uint32_t)count;
+    }
+    for (size_t slot = count; slot < bodies->slots; slot++) {
+        points->slots[count] = (uint32_t)slot;
+        count += bodies_is_live(bodies, slot);
+    }
+    for (int axis = 0; axis < dimensions; axis++) {
+        const double *column = bodies->columns[position_field(axis)].copy.items;
+        if (is_dense) {
+            memcpy(points->position[axis], column, count * sizeof *column);
+        }
+        for (size_t i = 0; !is_dense && i < count; i++) {
+            points->position[axis][i] = column[points->slots[i]];
+        }
+    }
+}
+
+/* The sources go first, and the grid is laid for them. */
 static bool make_side(NeighborList *list, NeighborSide *side, const Bodies *bodies)
 {
-    if (!grid_sort(&list->grid, bodies, &list->memory, &side->entries)) {
+    World *world = bodies->group->world;
+    ArenaMark mark = arena_mark(&world->step_memory);
+    GridEntries points;
+    bool has_memory = bodies->slots < INT32_MAX &&
+        grid_take_entries(&points, bodies->living, world->dimensions, false, &world->step_memory);
+    if (has_memory) {
+        list_living(bodies, world->dimensions, &points);
+        has_memory = side == &list->sources
+                         ? grid_make(&list->grid, world, &points, list->search_reach, &list->memory, &side->entries)
+                         : grid_sort(&list->grid, world, &points, &list->memory, &side->entries);
+    }
+    arena_release(&world->step_memory, mark);
+    if (!has_memory) {
         return false;
     }
     side->slots = bodies->slots;
@@ -144,7 +180,8 @@ static bool make(NeighborList *list, Period period)
     list->moves = 0;
     query->own->group->world->searches++;
     list->source = query->other->group;
-    list->grid = grid_lay(query->other, period, reach * REACH_SLACK);
+    list->grid = (Grid){ .dimensions = query->own->group->world->dimensions, .period = period };
+    list->search_reach = reach * REACH_SLACK;
     arena_reset(&list->memory);
     size_t tasks = divide_up(size_max(query->own->living, query->other->living), TASK_ENTRIES);
     while (list->tasks.count < tasks) {
@@ -164,7 +201,6 @@ static bool make(NeighborList *list, Period period)
     }
     follow_both(list);
     list->reach = reach;
-    list->search_reach = reach * REACH_SLACK;
     return true;
 }
 
@@ -202,7 +238,11 @@ static bool find_rows(NeighborList *list, NeighborChunk *chunk)
         return true;
     }
     uint32_t *found[LANE_GROUP];
-    chunk->row_count = loops->search(list, chunk->first, &chunk->worker->arena, found);
+    const GridEntries *sources = &list->sources.entries;
+    GridSearch search = { &list->grid, list->query.own == list->query.other ? sources : &list->targets.entries,
+                          sources, list->search_reach };
+    chunk->row_count =
+        WIDE_CHOOSE(grid_loops)->find_in_range(&search, chunk->first, &chunk->worker->arena, found);
     if (chunk->row_count == SIZE_MAX) {
         return false;
     }

@@ -6,6 +6,7 @@
  * result may depend on either. */
 #pragma once
 
+#include "sim/neighbors/bodies.h"
 #include "sim/neighbors/grid.h"
 
 /* A chunk is LANE_GROUP targets, one in each lane. Its row k has the k-th neighbour of each. */
@@ -102,10 +103,6 @@ typedef struct {
      */
     size_t (*follow)(const Grid *grid, const NeighborSide *side, const Bodies *bodies, size_t first,
                      size_t end, double *moved);
-    /* Finds the neighbours of a chunk's targets, and gives the number of rows that they need, or
-     * SIZE_MAX when out of memory. `found` gets a list for each lane, padded for `interleave`. */
-    size_t (*search)(const NeighborList *list, size_t first, Arena *arena,
-                     uint32_t *found[LANE_GROUP]);
     /* It writes up to three rows more. */
     void (*interleave)(uint32_t *const found[LANE_GROUP], size_t row_count, uint32_t *rows);
     void (*measure)(const NeighborChunk *chunk, size_t row, size_t count, Separations *out);

@@ -1,20 +1,7 @@
-#include "base/wide.h"
 #include "sim/neighbors/list.h"
+#include "sim/neighbors/period_wide.h"
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
-
-/* Of each axis; infinite if it does not wrap. */
-ALWAYS_INLINE Wide period_size(const Grid *grid, int axis)
-{
-    double size = grid->period.size.axis[axis];
-    return wide_all(size > 0 ? size : INFINITY);
-}
-
-/* The distance along an axis between folded coordinates, the shorter way round. */
-ALWAYS_INLINE Wide shorter_way(Wide apart, Wide size)
-{
-    return wide_min(wide_abs(apart), size - wide_abs(apart));
-}
 
 /* Points and planes. */
 
@@ -204,7 +191,7 @@ ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
             Wide now = load_slots(bodies->columns[position_field(axis)].copy.items, slots);
-            Wide offset = now - grid->period.min.axis[axis], size = period_size(grid, axis);
+            Wide offset = now - grid->period.min.axis[axis], size = period_size(&grid->period, axis);
             if (grid->period.size.axis[axis] > 0 && wide_any((offset < 0) | (offset >= size))) {
                 for (size_t lane = 0; lane < WIDE; lane++) {
                     now[lane] = period_fold(&grid->period, axis, now[lane]);
@@ -245,7 +232,7 @@ ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t 
     const uint32_t *rows = chunk->rows + row * LANE_GROUP;
     Wide range = wide_all(list->query.range), sizes[3];
     for (int axis = 0; wraps && axis < dimensions; axis++) {
-        sizes[axis] = period_size(&list->grid, axis);
+        sizes[axis] = period_size(&list->grid.period, axis);
     }
     for (size_t lane = part; lane < count * LANE_GROUP; lane += LANE_GROUP) {
         Wide other[4], squared;
@@ -301,180 +288,6 @@ static void measure(const NeighborChunk *chunk, size_t row, size_t count, Separa
     }
 }
 
-/* The search. */
-
-/* Nine rows of cells, each in two parts where it wraps; and the target splits its own. */
-enum { MOST_RUNS = 19 };
-
-typedef struct {
-    uint32_t begin, end;
-} Run;
-
-/* The entries of the cells around one target. */
-typedef struct {
-    Run runs[MOST_RUNS];
-    size_t count, candidates;
-    bool wraps;
-} Stencil;
-
-ALWAYS_INLINE void add_run(Stencil *stencil, size_t begin, size_t end)
-{
-    stencil->runs[stencil->count] = (Run){ (uint32_t)begin, (uint32_t)end };
-    stencil->count += end > begin;
-    stencil->candidates += end - begin;
-}
-
-/* From one key up to another, without the target itself. */
-ALWAYS_INLINE void add_cells(Stencil *stencil, const GridEntries *sources, int64_t first,
-                             int64_t last, size_t self, size_t *guess)
-{
-    size_t begin =
-        sources->starts ? sources->starts[first] : (*guess = grid_search(sources, first, *guess));
-    size_t end =
-        sources->starts ? sources->starts[last + 1] : grid_search(sources, last + 1, begin);
-    if (self - begin < end - begin) {
-        add_run(stencil, self + 1, end);
-        end = self;
-    }
-    add_run(stencil, begin, end);
-}
-
-ALWAYS_INLINE void list_runs(const NeighborList *list, size_t target, Stencil *stencil,
-                             size_t guesses[9], int dimensions)
-{
-    const Grid *grid = &list->grid;
-    const GridEntries *sources = &list->sources.entries;
-    size_t self = list->query.own == list->query.other ? target : SIZE_MAX;
-    int64_t key = list->targets.entries.keys[target], reach = grid->axes[0].reach;
-    /* To the cells before and after along each axis; along x, what wrapping adds at each end. */
-    int64_t steps[3][3] = { { 0 } }, around = 0, beyond = 0;
-    stencil->count = stencil->candidates = 0;
-    stencil->wraps = false;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < dimensions; axis++) {
-        const GridAxis *layout = &grid->axes[axis];
-        steps[axis][0] = -layout->stride, steps[axis][2] = layout->stride;
-        if (grid->period.size.axis[axis] > 0) {
-            int64_t cell = grid_cell(layout, list->targets.entries.position[axis][target]);
-            int side = (cell >= layout->cells - layout->reach) - (cell < layout->reach);
-            stencil->wraps |= side != 0 || layout->reach == 0;
-            steps[axis][1 + side] -= side * layout->cells * layout->stride;
-            if (axis == 0 && side != 0) {
-                around = side < 0 ? layout->cells - reach : -cell;
-                beyond = side < 0 ? reach - cell : cell + reach + 1 - layout->cells;
-            }
-        }
-    }
-    int64_t reach_y = grid->axes[1].reach, reach_z = dimensions == 3 ? grid->axes[2].reach : 0;
-    for (int64_t z = 1 - reach_z; z <= 1 + reach_z; z++) {
-        for (int64_t y = 1 - reach_y; y <= 1 + reach_y; y++) {
-            int64_t middle = key + steps[1][y] + steps[2][z];
-            add_cells(stencil, sources, middle - reach, middle + reach, self, &guesses[3 * z + y]);
-            if (beyond > 0) {
-                add_cells(stencil, sources, middle + around, middle + around + beyond - 1, SIZE_MAX,
-                          &(size_t){ 0 });
-            }
-        }
-    }
-}
-
-/* Appends the places of the entries from `entry` on whose bits are set, and gives their number. */
-ALWAYS_INLINE size_t append(uint32_t *to, size_t entry, unsigned bits)
-{
-#if defined(WIDE_AVX512)
-    __m256i places = _mm256_add_epi32(_mm256_set1_epi32((int)(2 * entry)),
-                                      _mm256_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14));
-    _mm256_storeu_si256((void *)to, _mm256_mask_compress_epi32(places, (__mmask8)bits, places));
-#else
-    typedef uint32_t Places __attribute__((vector_size(16)));
-    static const Places packed[16] = {
-        { 0 }, { 0 },    { 2 },    { 0, 2 },    { 4 },    { 0, 4 },    { 2, 4 },    { 0, 2, 4 },
-        { 6 }, { 0, 6 }, { 2, 6 }, { 0, 2, 6 }, { 4, 6 }, { 0, 4, 6 }, { 2, 4, 6 }, { 0, 2, 4, 6 },
-    };
-    Places places = packed[bits] + (uint32_t)(2 * entry);
-    memcpy(to, &places, sizeof places);
-#endif
-    return WIDE == 2 ? bits - (bits >> 1) : (size_t)__builtin_popcount(bits);
-}
-
-ALWAYS_INLINE unsigned where_less(Wide a, Wide b)
-{
-#if defined(WIDE_AVX512)
-    return _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
-#else
-    return wide_mask_bits(a < b);
-#endif
-}
-
-ALWAYS_INLINE size_t test_runs(const NeighborList *list, size_t target, const Stencil *stencil,
-                               uint32_t *found, int dimensions, bool wraps)
-{
-    const double *sources[3];
-    Wide at[3], sizes[3], limit = wide_all(list->search_reach * list->search_reach);
-#pragma GCC unroll 3
-    for (int axis = 0; axis < dimensions; axis++) {
-        sources[axis] = list->sources.entries.position[axis];
-        at[axis] = wide_all(list->targets.entries.position[axis][target]);
-        sizes[axis] = period_size(&list->grid, axis);
-    }
-    size_t count = 0;
-    for (const Run *run = stencil->runs, *last = run + stencil->count; run < last; run++) {
-        for (size_t entry = run->begin, end = run->end; entry < end; entry += WIDE) {
-            Wide squared;
-#pragma GCC unroll 3
-            for (int axis = 0; axis < dimensions; axis++) {
-                Wide apart = wide_load(sources[axis] + entry) - at[axis];
-                apart = wraps ? shorter_way(apart, sizes[axis]) : apart;
-                squared = axis == 0 ? apart * apart : squared + apart * apart;
-            }
-            unsigned in_run = (1U << size_min(end - entry, WIDE)) - 1;
-            count += append(found + count, entry, where_less(squared, limit) & in_run);
-        }
-    }
-    return count;
-}
-
-ALWAYS_INLINE size_t search_in(const NeighborList *list, size_t first, Arena *arena,
-                               uint32_t *found[LANE_GROUP], int dimensions)
-{
-    Stencil stencils[LANE_GROUP];
-    size_t targets = size_min(list->targets.entries.count - first, LANE_GROUP);
-    size_t guesses[9] = { 0 }, counts[LANE_GROUP] = { 0 }, room = 0, rows = 0;
-    for (size_t lane = 0; lane < targets; lane++) {
-        list_runs(list, first + lane, &stencils[lane], guesses, dimensions);
-        room = size_max(room, stencils[lane].candidates);
-    }
-    room += (size_t)2 * LANE_GROUP;
-    uint32_t *memory = scratch_take(arena, room * LANE_GROUP, sizeof *memory);
-    if (!memory) {
-        return SIZE_MAX;
-    }
-    for (size_t lane = 0; lane < targets; lane++) {
-        const Stencil *stencil = &stencils[lane];
-        uint32_t *own = memory + lane * room;
-        counts[lane] = stencil->wraps
-                           ? test_runs(list, first + lane, stencil, own, dimensions, true)
-                           : test_runs(list, first + lane, stencil, own, dimensions, false);
-        rows = size_max(rows, counts[lane]);
-    }
-    typedef uint32_t Padding __attribute__((vector_size(LANE_GROUP * sizeof(uint32_t))));
-    Padding padding = (Padding){ 0 } + (uint32_t)(2 * list->sources.entries.count);
-    for (size_t lane = 0; lane < LANE_GROUP; lane++) {
-        found[lane] = memory + lane * room;
-        for (size_t row = counts[lane]; row <= rows; row += LANE_GROUP) {
-            memcpy(found[lane] + row, &padding, sizeof padding);
-        }
-    }
-    return rows;
-}
-
-static size_t search(const NeighborList *list, size_t first, Arena *arena,
-                     uint32_t *found[LANE_GROUP])
-{
-    return list->grid.dimensions == 3 ? search_in(list, first, arena, found, 3)
-                                      : search_in(list, first, arena, found, 2);
-}
-
 /* Transposes squares of four. */
 static void interleave(uint32_t *const found[LANE_GROUP], size_t row_count, uint32_t *rows)
 {
@@ -496,5 +309,5 @@ static void interleave(uint32_t *const found[LANE_GROUP], size_t row_count, uint
     }
 }
 
-const NeighborLoops WIDE_NAME(neighbor_loops) = { follow,  search, interleave,
+const NeighborLoops WIDE_NAME(neighbor_loops) = { follow, interleave,
                                                   measure, gather, repeat };

@@ -8,7 +8,7 @@ enum { MOST_PARTING_PASSES = 8 };
  */
 enum { STEPS_BETWEEN_TRIES = 16 };
 
-static Island *find_root(Island *islands, uint32_t index)
+static inline Island *find_root(Island *islands, uint32_t index)
 {
     while (islands[index].parent != index) {
         index = islands[index].parent = islands[islands[index].parent].parent;
@@ -16,7 +16,7 @@ static Island *find_root(Island *islands, uint32_t index)
     return &islands[index];
 }
 
-static Island *unite(Island *islands, uint32_t a, uint32_t b)
+static inline Island *unite(Island *islands, uint32_t a, uint32_t b)
 {
     Island *first = find_root(islands, a), *second = find_root(islands, b);
     Island *root = first->size < second->size ? second : first,
@@ -62,7 +62,7 @@ void events_join(Solver *solver, size_t first)
         if (is_free(solver, candidate->a) && is_free(solver, candidate->b)) {
             Island *island = unite(solver->islands.items, candidate->a, candidate->b);
             island->lasting += candidate->last != NULL;
-            island->iterated += candidate->last && candidate->last->is_iterated;
+            island->iterated += candidate->was_iterated;
         }
     }
 }
@@ -78,6 +78,9 @@ static void find_heaps(Solver *solver)
             island->parent == i && (island->lasting > MOST_RESTING_CONTACTS + strays ||
                                     (!tries_again && island->iterated > FEW_CONTACTS + strays));
     }
+    for (uint32_t i = 0; i < solver->balls.count; i++) {
+        solver->islands.items[i].is_eventless = island_of(solver, i)->is_crowded;
+    }
 }
 
 static void link_candidates(Solver *solver, size_t first)
@@ -85,7 +88,11 @@ static void link_candidates(Solver *solver, size_t first)
     for (size_t i = first; i < solver->candidates.count; i++) {
         Candidate *candidate = &solver->candidates.items[i];
         const uint32_t ends[] = { candidate->a, candidate->b };
-        for (int k = 0, count = is_crowded(solver, candidate) ? 0 : 2; k < count; k++) {
+        if (solver->islands.items[ends[0]].is_eventless || is_crowded(solver, candidate) ||
+            !SOLVER_PUSH(solver, &solver->linked, (uint32_t)i)) {
+            continue;
+        }
+        for (int k = 0; k < 2; k++) {
             if (is_free(solver, ends[k])) {
                 candidate->next[k] = solver->balls.items[ends[k]].first_candidate;
                 solver->balls.items[ends[k]].first_candidate = (uint32_t)i;
@@ -244,15 +251,23 @@ static void cross_seam(Solver *solver, const Candidate *candidate, double now)
     events_renew(solver, index, now);
 }
 
+static void note_move(Solver *solver, uint32_t index)
+{
+    Ball *ball = &solver->balls.items[index];
+    if (ball->mark != solver->mark && SOLVER_PUSH(solver, &solver->moved, index)) {
+        ball->mark = solver->mark;
+    }
+}
+
 /* Moves those that overlap apart, and gives them no speed. A deep crush takes several steps. */
 static void part_overlaps(Solver *solver)
 {
-    uint32_t mark = ++solver->mark;
+    uint32_t mark = solver->mark;
     bool has_moved = true;
     for (int pass = 0; has_moved && pass < MOST_PARTING_PASSES; pass++) {
         has_moved = false;
-        for (size_t i = 0; i < solver->candidates.count; i++) {
-            const Candidate *candidate = &solver->candidates.items[i];
+        for (size_t i = 0; i < solver->linked.count; i++) {
+            const Candidate *candidate = &solver->candidates.items[solver->linked.items[i]];
             Ball *ends[] = { &solver->balls.items[candidate->a], other_ball(solver, candidate) };
             if (candidate->b == NONE ||
                 (pass > 0 && ends[0]->mark != mark && ends[1]->mark != mark) ||
@@ -280,29 +295,28 @@ static void part_overlaps(Solver *solver)
                         solver, ends[k],
                         vec3_scale(meeting.normal, (2 * k - 1) * share * ends[k]->inverse_mass), 0);
                     has_moved = ends[k]->is_changed = true;
-                    ends[k]->mark = mark;
+                    note_move(solver, k ? candidate->b : candidate->a);
                 }
             }
         }
     }
-    for (uint32_t i = 0; i < solver->balls.count; i++) {
-        if (solver->balls.items[i].mark == mark) {
-            walls_wrap(solver, i);
-            cover(solver, i);
-        }
+    for (size_t i = 0; i < solver->moved.count; i++) {
+        walls_wrap(solver, solver->moved.items[i]);
+        cover(solver, solver->moved.items[i]);
     }
 }
 
 static void meet_walls(Solver *solver)
 {
-    for (uint32_t number = 0; number < solver->count; number++) {
-        uint32_t index =
-            solver->traits.items[number].is_near_wall ? solver->ball_of.items[number] : NONE;
-        if (is_free(solver, index)) {
-            if (walls_confine(solver, index)) {
-                solver->balls.items[index].mark = solver->mark + 1;
+    for (size_t block = 0; block < solver->traits.count; block++) {
+        FOR_EACH_LANE (lane, solver->traits.items[block].near_wall) {
+            uint32_t index = solver->ball_of.items[block * BLOCK_LANES + lane];
+            if (is_free(solver, index)) {
+                if (walls_confine(solver, index)) {
+                    note_move(solver, index);
+                }
+                add_walls(solver, index);
             }
-            add_walls(solver, index);
         }
     }
 }
@@ -313,8 +327,8 @@ static void end_islands(Solver *solver, size_t first_jump)
     size_t kept = first_jump;
     for (size_t i = first_jump; i < solver->jumps.count; i++) {
         const Jump *jump = &solver->jumps.items[i];
-        if (!island_of(solver, is_free(solver, jump->ball) ? jump->ball : jump->other)
-                 ->is_crowded) {
+        uint32_t index = is_free(solver, jump->ball) ? jump->ball : jump->other;
+        if (solver->islands.items[index].is_eventless || !island_of(solver, index)->is_crowded) {
             solver->jumps.items[kept++] = *jump;
         }
     }
@@ -328,11 +342,12 @@ static void end_islands(Solver *solver, size_t first_jump)
     }
     for (uint32_t i = 0; i < solver->balls.count; i++) {
         Ball *ball = &solver->balls.items[i];
-        solver->is_crowded |= ball->is_crowded = island_of(solver, i)->is_crowded;
-        if (ball->is_crowded && (ball->version > 0 || ball->is_changed)) {
+        Island *own = &solver->islands.items[i];
+        solver->is_crowded |= own->is_crowded = own->is_eventless || island_of(solver, i)->is_crowded;
+        if (own->is_crowded && !own->is_eventless && (ball->version > 0 || ball->is_changed)) {
             ball_reset(solver, i);
             walls_confine(solver, i);
-        } else if (!ball->is_crowded && ball->inverse_mass > 0) {
+        } else if (!own->is_crowded && !own->is_fixed) {
             ball_advance(ball, solver->to);
         }
     }
@@ -348,17 +363,18 @@ static void prefetch_next(const Solver *solver)
 void events_run(Solver *solver)
 {
     size_t first_jump = solver->jumps.count;
-    solver->queue.count = solver->mark = 0;
+    solver->queue.count = solver->linked.count = solver->moved.count = 0;
+    solver->mark = 1;
     solver->is_crowded = false;
     joints_begin_slice(solver);
     find_heaps(solver);
     meet_walls(solver);
     link_candidates(solver, 0);
     part_overlaps(solver);
-    for (uint32_t i = 0; i < solver->candidates.count; i++) {
-        const Candidate *candidate = &solver->candidates.items[i];
+    for (size_t i = 0; i < solver->linked.count; i++) {
+        const Candidate *candidate = &solver->candidates.items[solver->linked.items[i]];
         if (!is_crowded(solver, candidate)) {
-            schedule(solver, i,
+            schedule(solver, solver->linked.items[i],
                      candidate->last ? solver->from
                                      : meeting_time(solver, candidate, solver->from, true));
         }

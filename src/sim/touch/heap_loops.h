@@ -1,6 +1,7 @@
 /* The vector loops over a heap's contacts between free balls. */
 #pragma once
 
+#include "base/vec3.h"
 #include "kernel/vm/lanes.h"
 
 enum { BATCH_LANES = 8 };
@@ -15,7 +16,9 @@ typedef double BatchValues[BATCH_LANES];
 /* Contacts that share no ball. What a scene does not use is never read, so it costs no bandwidth.
  */
 typedef struct {
-    uint32_t balls[2][BATCH_LANES];
+    uint32_t candidates[BATCH_LANES]; /* UINT32_MAX in an empty lane */
+    unsigned marked; /* at the start, the lanes that `open` leaves to the caller; at the end, those with a force */
+    alignas(CACHE_LINE) uint32_t balls[2][BATCH_LANES];
     BatchValues gap, stretch; /* the second is the distance over `reach` */
     BatchValues push, friction;
     BatchValues rims[2];      /* the speed that a unit of friction adds to each rim */
@@ -24,16 +27,25 @@ typedef struct {
     BatchValues rolling, curvatures[2], twist[3];
 } Batch;
 
+/* A warm start only adds the impulses up, for the next kick. HEAP_RELAX ends with one. */
 typedef enum { HEAP_WARM_START, HEAP_SOLVE, HEAP_SEPARATE, HEAP_RELAX } HeapPassKind;
+
+/* By place. Spins count as the speed of the rim. */
+typedef struct {
+    Quad *linear; /* with the inverse mass */
+    Quad *rims;   /* in space only */
+} Velocities;
 
 typedef struct {
     HeapPassKind kind;
-    bool measures; /* the balls have moved since the last pass */
     bool has_friction, has_rolling;
     int dimensions;
-    Quad *velocities; /* with the inverse mass; spins count as the speed of the rim */
-    Quad *spins;      /* in space only */
-    Quad *shifts;
+    Vec3 period;
+    double span, dt;
+    Velocities motion, warm;
+    Quad *spheres;        /* as they start */
+    Quad *gains;          /* accelerations, with the speed that a unit of friction adds to the rim */
+    Quad *shifts, *turns; /* since the start, as the two parts of a velocity */
     double rate;                                 /* of substeps */
     double bias_rate, mass_scale, impulse_scale; /* of a soft contact */
 
@@ -42,7 +54,19 @@ typedef struct {
     double compliance; /* its overlap at rest, for each unit of speed that its impulse stands for */
 } HeapPass;
 
+/* Over some contacts: the share of its reach by which each would overlap, times the square of its
+ * frequency. */
 typedef struct {
+    double squares, worst, count; /* the last of those that have any */
+} Strain;
+
+typedef struct {
+    /* Fills in what follows from the balls. It marks the lanes whose two may be about to strike each
+     * other, or lie at one point. */
+    void (*open)(const HeapPass *pass, Batch *batches, size_t count, Strain *strain);
+    /* For some places. The first also takes in the warm start, times a factor. */
+    void (*kick)(const HeapPass *pass, size_t first, size_t end, double substep, double factor);
+    void (*drift)(const HeapPass *pass, size_t first, size_t end, double substep);
     /* True if it has met an overlap that a HEAP_SEPARATE after it should undo. */
     bool (*run)(const HeapPass *pass, Batch *batches, size_t count);
 } HeapLoops;

@@ -1,89 +1,11 @@
-#include "base/wide.h"
 #include "sim/touch/heap_loops.h"
-
-#define INLINE __attribute__((always_inline)) static inline
+#include "sim/touch/vectors_wide.h"
 
 /* Shares of the reach: beyond the first a contact yields no more, and the second is let pass. */
 #define DEEPEST 0.1
 #define SLACK 0.003
 /* The share of an overlap that one pass undoes. With much more, a heap boils. */
 #define UNDONE 0.25
-
-typedef struct {
-    Wide x, y, z, w;
-} Quads;
-
-#if WIDE == 2
-INLINE Quads gather(const Quad *quads, const uint32_t *places)
-{
-    const Quad *a = &quads[places[0]], *b = &quads[places[1]];
-    return (Quads){ { a->x, b->x }, { a->y, b->y }, { a->z, b->z }, { a->w, b->w } };
-}
-
-INLINE void scatter(Quad *quads, const uint32_t *places, Quads values)
-{
-    for (int i = 0; i < WIDE; i++) {
-        quads[places[i]] = (Quad){ values.x[i], values.y[i], values.z[i], values.w[i] };
-    }
-}
-#else
-/* Each four lanes of the four vectors, as a matrix. */
-INLINE Quads transpose(Quads rows)
-{
-    Wide a = WIDE_X86(unpacklo_pd)(rows.x, rows.y), b = WIDE_X86(unpackhi_pd)(rows.x, rows.y);
-    Wide c = WIDE_X86(unpacklo_pd)(rows.z, rows.w), d = WIDE_X86(unpackhi_pd)(rows.z, rows.w);
-#if WIDE == 8
-    __m512i low = _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13),
-            high = _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15);
-    return (Quads){ _mm512_permutex2var_pd(a, low, c), _mm512_permutex2var_pd(b, low, d),
-                    _mm512_permutex2var_pd(a, high, c), _mm512_permutex2var_pd(b, high, d) };
-#else
-    return (Quads){ _mm256_permute2f128_pd(a, c, 0x20), _mm256_permute2f128_pd(b, d, 0x20),
-                    _mm256_permute2f128_pd(a, c, 0x31), _mm256_permute2f128_pd(b, d, 0x31) };
-#endif
-}
-
-INLINE Wide load_row(const Quad *quads, const uint32_t *place)
-{
-    __m256d row = _mm256_loadu_pd((const double *)&quads[place[0]]);
-#if WIDE == 8
-    return _mm512_insertf64x4(_mm512_castpd256_pd512(row),
-                              _mm256_loadu_pd((const double *)&quads[place[4]]), 1);
-#else
-    return row;
-#endif
-}
-
-INLINE void store_row(Quad *quads, const uint32_t *place, Wide row)
-{
-#if WIDE == 8
-    _mm256_storeu_pd((double *)&quads[place[0]], _mm512_castpd512_pd256(row));
-    _mm256_storeu_pd((double *)&quads[place[4]], _mm512_extractf64x4_pd(row, 1));
-#else
-    _mm256_storeu_pd((double *)&quads[place[0]], row);
-#endif
-}
-
-INLINE Quads gather(const Quad *quads, const uint32_t *places)
-{
-    return transpose((Quads){ load_row(quads, places), load_row(quads, places + 1),
-                              load_row(quads, places + 2), load_row(quads, places + 3) });
-}
-
-INLINE void scatter(Quad *quads, const uint32_t *places, Quads values)
-{
-    Quads rows = transpose(values);
-    store_row(quads, places, rows.x);
-    store_row(quads, places + 1, rows.y);
-    store_row(quads, places + 2, rows.z);
-    store_row(quads, places + 3, rows.w);
-}
-#endif
-
-/* Of these, only the first `count` parts are used: the compiler drops the others. */
-typedef struct {
-    Wide part[3];
-} Vector;
 
 INLINE Vector load(const BatchValues *values, int lane, int count)
 {
@@ -103,35 +25,6 @@ INLINE void store(BatchValues *values, int lane, int count, Vector vector)
     }
 }
 
-INLINE Vector scale(Vector a, Wide factor)
-{
-    return (Vector){ { a.part[0] * factor, a.part[1] * factor, a.part[2] * factor } };
-}
-
-INLINE Vector add(Vector a, Vector b)
-{
-    return (Vector){ { a.part[0] + b.part[0], a.part[1] + b.part[1], a.part[2] + b.part[2] } };
-}
-
-INLINE Vector subtract(Vector a, Vector b)
-{
-    return (Vector){ { a.part[0] - b.part[0], a.part[1] - b.part[1], a.part[2] - b.part[2] } };
-}
-
-INLINE Wide dot(Vector a, Vector b, int count)
-{
-    Wide sum = a.part[0] * b.part[0];
-    sum = count > 1 ? sum + a.part[1] * b.part[1] : sum;
-    return count > 2 ? sum + a.part[2] * b.part[2] : sum;
-}
-
-INLINE Vector cross(Vector a, Vector b)
-{
-    return (Vector){ { a.part[1] * b.part[2] - a.part[2] * b.part[1],
-                       a.part[2] * b.part[0] - a.part[0] * b.part[2],
-                       a.part[0] * b.part[1] - a.part[1] * b.part[0] } };
-}
-
 INLINE Vector limit(Vector vector, Wide most, int count)
 {
     if (count == 1) {
@@ -139,11 +32,6 @@ INLINE Vector limit(Vector vector, Wide most, int count)
     }
     Wide size = wide_sqrt(dot(vector, vector, count));
     return scale(vector, wide_select(size > most, most / size, wide_all(1)));
-}
-
-INLINE Vector vector_of(Quads quads)
-{
-    return (Vector){ { quads.x, quads.y, quads.z } };
 }
 
 /* The two balls of each lane. In a plane, a spin is its first part. */
@@ -295,17 +183,15 @@ INLINE void solve_rolling(Batch *batch, int lane, Ends *ends, Wide push, int dim
 INLINE WideMask run_lanes(const HeapPass *pass, Batch *batch, int lane, int dimensions,
                           HeapPassKind kind)
 {
-    if (pass->measures) {
-        measure(pass, batch, lane, dimensions);
-    }
+    Velocities all = kind == HEAP_WARM_START ? pass->warm : pass->motion;
     Ends ends = { .is_crushed = wide_all(0) < 0 };
     bool has_spins = dimensions == 3 && (pass->has_friction || pass->has_rolling);
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {
-        Quads quads = gather(pass->velocities, batch->balls[k] + lane);
+        Quads quads = gather(all.linear, batch->balls[k] + lane);
         ends.velocity[k] = vector_of(quads);
         ends.inverse_mass[k] = quads.w;
-        ends.spin[k] = has_spins ? vector_of(gather(pass->spins, batch->balls[k] + lane))
+        ends.spin[k] = has_spins ? vector_of(gather(all.rims, batch->balls[k] + lane))
                                  : (Vector){ { quads.z } };
     }
     if (kind == HEAP_SEPARATE) {
@@ -322,28 +208,38 @@ INLINE WideMask run_lanes(const HeapPass *pass, Batch *batch, int lane, int dime
 #pragma GCC unroll 2
     for (int k = 0; k < 2; k++) {
         const Wide *velocity = ends.velocity[k].part, *spin = ends.spin[k].part;
-        scatter(pass->velocities, batch->balls[k] + lane,
+        scatter(all.linear, batch->balls[k] + lane,
                 (Quads){ velocity[0], velocity[1], dimensions == 3 ? velocity[2] : spin[0],
                          ends.inverse_mass[k] });
         if (has_spins) {
-            scatter(pass->spins, batch->balls[k] + lane,
+            scatter(all.rims, batch->balls[k] + lane,
                     (Quads){ spin[0], spin[1], spin[2], wide_all(0) });
         }
     }
     return ends.is_crushed;
 }
 
-INLINE bool run_kind(const HeapPass *given, Batch *batches, size_t count, HeapPassKind kind)
+INLINE bool run_in(const HeapPass *given, Batch *batches, size_t count, int dimensions, HeapPassKind kind)
 {
     const HeapPass pass = *given; /* which no store can then change */
     WideMask crushed = wide_all(0) < 0;
     for (Batch *batch = batches; batch < batches + count; batch++) {
+        for (int lane = 0; kind != HEAP_SOLVE && lane < BATCH_LANES; lane += WIDE) {
+            measure(&pass, batch, lane, dimensions);
+        }
         for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
-            crushed |= pass.dimensions == 3 ? run_lanes(&pass, batch, lane, 3, kind)
-                                            : run_lanes(&pass, batch, lane, 2, kind);
+            crushed |= run_lanes(&pass, batch, lane, dimensions, kind);
+        }
+        for (int lane = 0; kind == HEAP_RELAX && lane < BATCH_LANES; lane += WIDE) {
+            run_lanes(&pass, batch, lane, dimensions, HEAP_WARM_START);
         }
     }
     return wide_any(crushed);
+}
+
+INLINE bool run_kind(const HeapPass *pass, Batch *batches, size_t count, HeapPassKind kind)
+{
+    return pass->dimensions == 3 ? run_in(pass, batches, count, 3, kind) : run_in(pass, batches, count, 2, kind);
 }
 
 static bool run(const HeapPass *pass, Batch *batches, size_t count)
@@ -360,4 +256,104 @@ static bool run(const HeapPass *pass, Batch *batches, size_t count)
     }
 }
 
-const HeapLoops WIDE_NAME(heap_loops) = { run };
+/* Each lane keeps its own, so that the order is the same at every width. */
+typedef struct {
+    BatchValues squares, worst, count;
+} Strains;
+
+INLINE Vector nearest_image(const HeapPass *pass, Vector apart, int dimensions)
+{
+#pragma GCC unroll 3
+    for (int axis = 0; axis < dimensions; axis++) {
+        double size = pass->period.axis[axis];
+        if (size > 0) {
+            apart.part[axis] -= size * wide_floor(apart.part[axis] * (1 / size) + 0.5);
+        }
+    }
+    return apart;
+}
+
+INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains *strains, int dimensions)
+{
+    Quads spheres[2], velocities[2], gains[2];
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        spheres[k] = gather(pass->spheres, batch->balls[k] + lane);
+        velocities[k] = gather(pass->motion.linear, batch->balls[k] + lane);
+        gains[k] = gather(pass->gains, batch->balls[k] + lane);
+        wide_store(batch->rims[k] + lane, gains[k].w);
+        if (pass->has_rolling) {
+            wide_store(batch->curvatures[k] + lane, wide_select(gains[k].w > 0, 1 / spheres[k].w, wide_all(0)));
+        }
+    }
+    Vector apart = nearest_image(pass, subtract(vector_of(spheres[0]), vector_of(spheres[1])), dimensions);
+    /* The two of an empty lane have no size, and are set well apart. */
+    Wide reach = spheres[0].w + spheres[1].w, push = wide_load(batch->push + lane);
+    apart.part[0] = wide_select(reach > 0, apart.part[0], wide_all(2));
+    reach = wide_select(reach > 0, reach, wide_all(1));
+    store(batch->apart, lane, dimensions, apart);
+    wide_store(batch->reach + lane, reach);
+    wide_store(batch->total + lane, wide_all(0));
+
+    Wide strain = push * (velocities[0].w + velocities[1].w) / reach;
+    wide_store(strains->squares + lane, wide_load(strains->squares + lane) + strain * strain);
+    wide_store(strains->worst + lane, wide_max(wide_load(strains->worst + lane), strain));
+    wide_store(strains->count + lane, wide_load(strains->count + lane) + wide_select(strain > 0, wide_all(1), wide_all(0)));
+
+    Wide distance = wide_sqrt(dot(apart, apart, dimensions));
+    Wide closing = dot(subtract(vector_of(velocities[1]), vector_of(velocities[0])), apart, dimensions);
+    Wide trembling = extent(vector_of(gains[0]), dimensions) * pass->dt;
+    WideMask may_strike = (closing > trembling * distance) & (closing * pass->span > (distance - reach) * distance);
+    return wide_mask_bits((may_strike & (push == 0)) | (distance == 0)) << lane;
+}
+
+static void open(const HeapPass *given, Batch *batches, size_t count, Strain *strain)
+{
+    const HeapPass pass = *given;
+    Strains strains = { 0 };
+    for (Batch *batch = batches; batch < batches + count; batch++) {
+        unsigned marked = 0;
+        for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
+            marked |= pass.dimensions == 3 ? open_lanes(&pass, batch, lane, &strains, 3) : open_lanes(&pass, batch, lane, &strains, 2);
+        }
+        batch->marked = marked;
+    }
+    for (int lane = 0; lane < BATCH_LANES; lane++) {
+        strain->squares += strains.squares[lane];
+        strain->worst = strains.worst[lane] > strain->worst ? strains.worst[lane] : strain->worst;
+        strain->count += strains.count[lane];
+    }
+}
+
+/* One quad, in as many registers as that takes. */
+typedef double Four __attribute__((vector_size(sizeof(Quad)), aligned(sizeof(double)), may_alias));
+typedef int64_t FourBits __attribute__((vector_size(sizeof(Quad))));
+
+static void kick(const HeapPass *pass, size_t first, size_t end, double substep, double factor)
+{
+    const FourBits is_vector = { -1, -1, -1, 0 };
+    Four *velocities = (Four *)pass->motion.linear, *warm = (Four *)pass->warm.linear;
+    const Four *gains = (const Four *)pass->gains;
+    for (size_t i = first; i < end; i++) {
+        velocities[i] += (Four)((FourBits)(gains[i] * substep + warm[i] * factor) & is_vector);
+        warm[i] = (Four)((FourBits)warm[i] & ~is_vector);
+    }
+    velocities = (Four *)pass->motion.rims, warm = (Four *)pass->warm.rims;
+    for (size_t i = first; velocities && i < end; i++) {
+        velocities[i] += warm[i] * factor;
+        warm[i] = (Four){ 0 };
+    }
+}
+
+static void drift(const HeapPass *pass, size_t first, size_t end, double substep)
+{
+    Four *const sums[] = { (Four *)pass->shifts, (Four *)pass->turns };
+    const Four *const rates[] = { (const Four *)pass->motion.linear, (const Four *)pass->motion.rims };
+    for (size_t k = 0; k < 2 && sums[k]; k++) {
+        for (size_t i = first; i < end; i++) {
+            sums[k][i] += rates[k][i] * substep;
+        }
+    }
+}
+
+const HeapLoops WIDE_NAME(heap_loops) = { open, kick, drift, run };

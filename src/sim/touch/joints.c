@@ -253,7 +253,7 @@ bool joints_start_forces(const Solver *solver, const Rows *rows, double now, dou
 void joints_close(Solver *solver)
 {
     FOR_EACH_LISTED (m, &solver->mechanisms) {
-        if (m->touch.is_held && !solver->balls.items[m->touch.ball].is_crowded) {
+        if (m->touch.is_held && !solver->islands.items[m->touch.ball].is_crowded) {
             cluster_close(solver, m->touch.ball, NONE);
         }
         if (m->has_failed && !is_trial(solver)) {
@@ -267,7 +267,7 @@ int joints_open_heap(Solver *solver)
     double span = solver->to - solver->from;
     int substeps = 0;
     FOR_EACH_LISTED (m, &solver->mechanisms) {
-        if (solver->balls.items[m->touch.ball].is_crowded) {
+        if (solver->islands.items[m->touch.ball].is_crowded) {
             read_balls(solver, m);
             m->time = world_time(solver->world) + solver->from;
             m->has_failed = false;

@@ -3,7 +3,7 @@
 #include "sim/neighbors/bodies.h"
 #include "sim/touch/solver.h"
 
-enum { MOST_ADVANCES = 64, MOST_WALL_PASSES = 8 };
+enum { MOST_ADVANCES = 64, MOST_WALL_PASSES = 8, PLANES_AT_ONCE = 8 };
 
 static bool names(const Group *group, const Group *other)
 {
@@ -274,32 +274,31 @@ size_t walls_near(const Solver *solver, const Group *group, Bound bound, int wor
     return count;
 }
 
-void walls_mark_near(Solver *solver, const Group *group, size_t first, int worker)
+LaneMask walls_near_block(const Solver *solver, const Group *group, const Bound *bounds,
+                          LaneMask lanes, int worker)
 {
-    const Bound *bounds = solver->bounds.items + first;
-    Traits *traits = solver->traits.items + first;
-    for (size_t lane = 0; group->broad_phase.is_used && lane < BLOCK_LANES; lane++) {
-        traits[lane].is_near_wall =
-            bounds[lane].reach >= 0 && walls_near(solver, group, bounds[lane], worker, NULL);
+    LaneMask near = 0;
+    FOR_EACH_LANE (lane, group->broad_phase.is_used ? lanes : 0) {
+        near |= walls_near(solver, group, bounds[lane], worker, NULL) ? lane_bit(lane) : 0;
     }
-    for (size_t i = 0; !group->broad_phase.is_used && i < surface_count(group); i++) {
+    Vec3 normals[PLANES_AT_ONCE];
+    double fronts[PLANES_AT_ONCE];
+    size_t count = group->broad_phase.is_used ? 0 : surface_count(group), planes = 0;
+    for (size_t i = 0; i < count; i++) {
         const Surface *surface = group_surface(group, i);
-        Turn back = surface->turns ? turn_back(solver, surface) : (Turn){ 0 };
-        bool is_plain = surface_is_plane(surface) && !surface->turns;
-        Vec3 normal = surface->normal;
-        double front = plane_front(solver, surface);
-        for (size_t lane = 0; is_plain && lane < BLOCK_LANES; lane++) {
-            if (bounds[lane].reach >= 0 &&
-                vec3_dot(normal, bounds[lane].center) - bounds[lane].reach <= front) {
-                traits[lane].is_near_wall = true;
-            }
+        if (surface_is_plane(surface) && !surface->turns && planes < PLANES_AT_ONCE) {
+            normals[planes] = surface->normal;
+            fronts[planes++] = plane_front(solver, surface);
+            continue;
         }
-        for (size_t lane = 0; !is_plain && lane < BLOCK_LANES; lane++) {
-            if (bounds[lane].reach >= 0 && !traits[lane].is_near_wall) {
-                traits[lane].is_near_wall = is_near(solver, surface, &back, bounds[lane]);
+        Turn back = surface->turns ? turn_back(solver, surface) : (Turn){ 0 };
+        FOR_EACH_LANE (lane, lanes & ~near) {
+            if (is_near(solver, surface, &back, bounds[lane])) {
+                near |= lane_bit(lane);
             }
         }
     }
+    return near | WIDE_CHOOSE(way_loops)->find_low(bounds, lanes, normals, fronts, planes);
 }
 
 void walls_wrap(Solver *solver, uint32_t index)

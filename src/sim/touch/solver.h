@@ -10,6 +10,7 @@
 #include "sim/contact/rows.h"
 #include "sim/neighbors/period.h"
 #include "sim/touch/touch.h"
+#include "sim/touch/ways.h"
 #include "sim/world.h"
 
 #include <float.h>
@@ -25,7 +26,6 @@ typedef struct {
     Group *group;
     uint32_t first;       /* particles are numbered through the slots of all members */
     ContactForces forces; /* those of this slice, while it is solved */
-    uint32_t first_force; /* see next_force */
     size_t slots;
     Block *trial; /* in place of the step's blocks; see solver_try */
 } Member;
@@ -47,31 +47,31 @@ typedef struct {
     uint32_t version; /* rises when its parabola changes */
     uint32_t mark, place;
     bool is_changed; /* so the block's own result does not stand */
-    bool is_crowded; /* known when the events are over */
-
 } Ball;
 
+/* Of a block's lanes. */
 typedef struct {
-    bool is_near_wall, is_fixed;
+    LaneMask bounded; /* those that live, and move as they should */
+    LaneMask near_wall, fixed, points;
+    LaneMask taken, loading; /* as balls; the second are yet to be filled in */
+    double reaches; /* the sum over its bounds */
 } Traits;
 
-/* The sphere that a particle stays in. */
+/* One of the last step's forces, in the list of the particle that has it. The first is no force, and
+ * ends every list. */
 typedef struct {
-    Vec3 center;
-    double reach; /* negative for a dead slot */
-} Bound;
-
-/* A particle's free way, as a line through the centre of its bound. */
-typedef struct {
-    Vec3 velocity;
-    double girth; /* its radius, and how far it may stray from that line in a falling frame */
-} Course;
+    uint64_t other;
+    const ContactForce *force;
+    uint32_t next;
+    bool is_iterated;
+} ForceLink;
 
 typedef struct {
     uint32_t a, b;            /* balls; b is NONE for a wall */
     uint32_t surface;         /* of a's group */
     uint32_t next[2];         /* in the lists of a and b */
     uint32_t contact;         /* or NONE */
+    bool was_iterated;
     const ContactForce *last; /* from the last step, or NULL */
 } Candidate;
 
@@ -120,8 +120,10 @@ typedef struct {
     uint32_t parent, size;
     uint32_t lasting, iterated; /* contacts between its balls in the last step; those in a heap */
     uint32_t lossy_work, elastic_work;
-    bool is_crowded;
-    bool is_fixed; /* of the ball itself: it cannot move, and so is an island of its own */
+    bool is_crowded;                  /* once the events are over, each ball's own says so too */
+    /* Of the ball itself. */
+    bool is_fixed;     /* it cannot move, and so is an island of its own */
+    bool is_eventless; /* its island was crowded from the start */
 } Island;
 
 typedef struct {
@@ -144,6 +146,7 @@ struct Solver {
     bool is_crowded;            /* some island is */
     bool is_jammed; /* some island has spent its work in this step, so the others get little */
     bool has_joints;
+    bool all_hit; /* any two particles can hit each other */
     /* Pairs whose free ways miss each other are left out until one of them is turned. A heap needs
      * them all. */
     bool is_dilute;
@@ -156,15 +159,18 @@ struct Solver {
     ARRAY(Bound) bounds;
     ARRAY(Course) courses; /* only if it is dilute */
     ARRAY(double) radii;
-    Indices ball_of, first_force;
-    ARRAY(Traits) traits;
-    Indices next_force; /* by the force's place in all the members' lists */
+    Indices ball_of, first_link;
+    ARRAY(Traits) traits; /* by block */
+    ARRAY(ForceLink) links;
 
+    Indices numbers;    /* of the balls */
     ARRAY(Ball) balls;  /* has room for all, so they never move */
     size_t loaded;      /* how many of them are filled in */
     ARRAY(Ball) starts; /* a copy as of `from`, if there are slices */
     ARRAY(Island) islands;
     ARRAY(Candidate) candidates;
+    Indices linked; /* those that may have events */
+    Indices moved;  /* the balls that were put elsewhere at the start */
     ARRAY(Contact) contacts;
     ARRAY(Jump) jumps;
     ARRAY(DueEvent) queue;
@@ -198,25 +204,29 @@ void solver_free(Solver *solver);
 typedef void RangeJob(Solver *solver, size_t first, size_t end, int worker);
 void solver_share(Solver *solver, size_t count, RangeJob *job);
 
-/* balls.c: from the blocks and back. */
+/* balls.c: from the blocks. */
 void balls_bound(Solver *solver);
 Member *solver_member(const Solver *solver, uint32_t number);
+bool solver_is_staggered(const Solver *solver, const Group *group);
 uint32_t ball_take(Solver *solver, uint32_t number);
 /* Fills in, on all threads, the balls that were only reserved. */
 void balls_load(Solver *solver);
 void ball_begin_slice(Solver *solver, uint32_t index);
 /* Puts a ball back as it was when the slice began. */
 void ball_reset(Solver *solver, uint32_t index);
+/* `b` is NONE for one of a's surfaces. */
+Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface);
+
+/* results.c: back to the blocks. */
+/* Whether stages of motion follow the drift. Only then are the next two needed. */
+bool solver_has_kicks(const Solver *solver);
 void balls_write_drift(Solver *solver);
-/* Gives each ball what the stages after the drift have added to its velocity. */
+/* Gives each ball what those stages have added to its velocity. */
 void balls_take_kicks(Solver *solver);
 void balls_write_end(Solver *solver);
 void balls_write_support(Solver *solver);
-/* Adds a contact's force to its balls' support. The second also keeps it for the next step. */
-ContactForce solver_bear(Solver *solver, const Candidate *candidate, Vec3 normal, Load force);
+/* Adds a contact's force to its balls' support, and keeps it for the next step. */
 void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, Load force);
-/* `b` is NONE for one of a's surfaces. */
-Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface);
 
 /* sweep.c. The first gives false if the slice must be shorter. */
 bool sweep_find_pairs(Solver *solver, bool may_slice);
@@ -237,8 +247,9 @@ double meeting_time(const Solver *solver, const Candidate *candidate, double now
 /* The numbers of the group's surfaces that a bound may meet; without a list, 1 if there are any. */
 size_t walls_near(const Solver *solver, const Group *group, Bound bound, int worker,
                   uint32_t *list);
-/* Sets `is_near_wall` for the block that begins at this number. */
-void walls_mark_near(Solver *solver, const Group *group, size_t first, int worker);
+/* Those of a block's bounds that may meet any. */
+LaneMask walls_near_block(const Solver *solver, const Group *group, const Bound *bounds,
+                          LaneMask lanes, int worker);
 /* Into a periodic box, out of solids and onto tracks. True if that has moved it. */
 bool walls_confine(Solver *solver, uint32_t index);
 void walls_wrap(Solver *solver, uint32_t index);
@@ -292,10 +303,38 @@ int joints_open_heap(Solver *solver);
 /* Mends the velocities with which the substep that ends at this time will be taken. */
 void joints_hold_heap(Solver *solver, double time, double substep);
 
+/* Without a branch, which would be guessed wrong. */
 static inline uint32_t ball_reserve(Solver *solver, uint32_t number)
 {
-    uint32_t *index = &solver->ball_of.items[number];
-    return *index = *index == NONE ? (uint32_t)solver->balls.count++ : *index;
+    uint32_t count = (uint32_t)solver->balls.count, index = solver->ball_of.items[number];
+    solver->numbers.items[count] = number;
+    solver->balls.count += index == NONE;
+    return solver->ball_of.items[number] = index < count ? index : count;
+}
+
+#define HAS_TRAIT(solver, number, trait) \
+    ((bool)((solver)->traits.items[(number) / BLOCK_LANES].trait >> (number) % BLOCK_LANES & 1))
+
+/* The one that holds the particle of this number. */
+static inline Block *member_block(const Member *member, size_t number)
+{
+    size_t slot = number - member->first;
+    return member->trial ? &member->trial[slot / BLOCK_LANES]
+                         : group_pending_block(member->group, slot);
+}
+
+/* A block's balls lie all over the list. */
+__attribute__((always_inline)) static inline void prefetch_balls(const Solver *solver, size_t first, LaneMask lanes, size_t size)
+{
+    FOR_EACH_LANE (lane, lanes) {
+        memory_prefetch(&solver->balls.items[solver->ball_of.items[first + lane]], size);
+    }
+}
+
+static inline uint64_t other_key(const Solver *solver, const Candidate *candidate)
+{
+    return candidate->b == NONE ? CONTACT_WALL | candidate->surface
+                                : solver->balls.items[candidate->b].id;
 }
 
 static inline void solver_tell_wall(const Solver *solver, const Surface *surface, double impulse)

@@ -1,44 +1,38 @@
 /* The broad phase between particles: which bounds meet.
  *
- * Bounds of about one size share a level, which is a grid sorted by counting. Each bound looks at
- * its own level and at those of the larger. A grid repeats itself along each axis, so it serves a
- * periodic box, and its memory does not grow with empty space. */
+ * Bounds of about one size share a level, which is a grid of neighbors/grid.h. Each bound looks at
+ * its own level and at those of the larger. */
 #include "sim/constraint/constraint.h"
+#include "sim/neighbors/grid.h"
 #include "sim/touch/solver.h"
 
-enum { MOST_LEVELS = 12, BOUNDS_PER_TASK = 1024, SHORT_RUN = 3 };
-/* With more than this in one query, the particles are either too fast for the slice, or crushed. */
+enum { MOST_LEVELS = 12, BOUNDS_PER_TASK = 1024, BOUNDS_PER_SEARCH = 64 };
+/* With more than this in one search, the particles are either too fast for the slice, or crushed. */
 enum { MOST_PARTNERS = 48 };
 
 typedef struct {
-    Bound bound;
-    uint32_t number, cell;
-} Entry;
-
-typedef struct {
-    Vec3 min, max, cells_per_unit;
-    /* The world's axes, from the one with the fewest cells, along which rows then run: neighbours
-     * lie the nearer in memory. `cells` is in this order. */
+    Grid grid;
+    GridEntries spheres; /* their slots are numbers */
+    double most_reach;
+    /* The world's axes, from the shortest, along which rows then run: a heap's neighbours lie the
+     * nearer in memory. */
     int axes[3];
-    int64_t cells[3];
-    double per_cells[3], most_reach;
-    size_t count, first_cell;
 } Level;
 
 typedef struct {
+    const Level *level;
+    size_t first;  /* of its entries */
     Indices pairs; /* of numbers, and then of balls */
     size_t first_candidate;
     bool is_too_fast, has_failed;
 } Finds;
 
 struct Sweep {
-    Level levels[MOST_LEVELS];
-    Indices starts;        /* of each cell of each level, among the entries */
-    Indices cells, places; /* by number: its cell and its entry */
-    Indices numbers;       /* by entry */
-    ARRAY(uint8_t) level_of;
-    ARRAY(Entry) entries;
+    Level levels[MOST_LEVELS]; /* those that have any */
+    size_t level_count;
+    Indices entries; /* by number: the entry times MOST_LEVELS, and the level */
     ARRAY(Finds) finds;
+    Arena memory;
 };
 
 void sweep_free(Sweep *sweep)
@@ -47,63 +41,11 @@ void sweep_free(Sweep *sweep)
         for (size_t i = 0; i < sweep->finds.count; i++) {
             ARRAY_FREE(&sweep->finds.items[i].pairs);
         }
-        ARRAY_FREE(&sweep->starts);
-        ARRAY_FREE(&sweep->places);
-        ARRAY_FREE(&sweep->cells);
-        ARRAY_FREE(&sweep->numbers);
-        ARRAY_FREE(&sweep->level_of);
         ARRAY_FREE(&sweep->entries);
         ARRAY_FREE(&sweep->finds);
+        arena_free(&sweep->memory);
         memory_free(sweep);
     }
-}
-
-static inline int64_t cell_along(const Level *level, int rank, const Vec3 *point, double offset)
-{
-    int axis = level->axes[rank];
-    double cell = clamp((point->axis[axis] + offset - level->min.axis[axis]) *
-                            level->cells_per_unit.axis[axis],
-                        -1e15, 1e15);
-    int64_t whole = (int64_t)cell;
-    return whole - (cell < (double)whole);
-}
-
-/* Without a division. The quotient may be off by one. */
-static inline int64_t fold(const Level *level, int axis, int64_t cell)
-{
-    int64_t cells = level->cells[axis];
-    cell -= cells * (int64_t)((double)cell * level->per_cells[axis]);
-    cell += cell < 0 ? cells : 0;
-    return cell < 0 ? cell + cells : cell >= cells ? cell - cells : cell;
-}
-
-static size_t shape_level(const Solver *solver, Level *level)
-{
-    double size = fmax(2 * level->most_reach, 1e-300), counts[3] = { 1, 1, 1 };
-    for (int axis = 0; axis < solver->dimensions; axis++) {
-        double period = solver->period.size.axis[axis];
-        double span = period > 0 ? period : level->max.axis[axis] - level->min.axis[axis] + size;
-        counts[axis] = clamp(floor(span / size), 1, 1e15);
-    }
-    double cells[3] = { counts[0], counts[1], counts[2] };
-    while (cells[0] * cells[1] * cells[2] > 3 * (double)level->count) {
-        int longest = cells[1] > cells[0];
-        longest = cells[2] > cells[longest] ? 2 : longest;
-        cells[longest] = floor(cells[longest] * 0.75);
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        double period = solver->period.size.axis[axis];
-        int rank = axis < solver->dimensions ? 0 : axis;
-        for (int other = 0; axis < solver->dimensions && other < solver->dimensions; other++) {
-            rank += cells[other] < cells[axis] || (cells[other] == cells[axis] && other < axis);
-        }
-        level->axes[rank] = axis;
-        level->cells[rank] = (int64_t)cells[axis];
-        level->per_cells[rank] = 1 / cells[axis];
-        level->cells_per_unit.axis[axis] =
-            period > 0 ? floor(counts[axis] / cells[axis]) * cells[axis] / period : 1 / size;
-    }
-    return (size_t)(cells[0] * cells[1] * cells[2]);
 }
 
 static bool hits_any(const Solver *solver)
@@ -111,162 +53,111 @@ static bool hits_any(const Solver *solver)
     return solver->members.count > 1 || solver->members.items[0].group->touch.collides;
 }
 
-static inline void widen(Level *level, Bound bound)
+static Vec3 along_axes(const Level *level, Vec3 point)
 {
-    Vec3 at = bound.center, min = level->min, max = level->max;
-    level->count++;
-    level->most_reach = bound.reach > level->most_reach ? bound.reach : level->most_reach;
-    level->min =
-        vec3(at.x < min.x ? at.x : min.x, at.y < min.y ? at.y : min.y, at.z < min.z ? at.z : min.z);
-    level->max =
-        vec3(at.x > max.x ? at.x : max.x, at.y > max.y ? at.y : max.y, at.z > max.z ? at.z : max.z);
+    return vec3(point.axis[level->axes[0]], point.axis[level->axes[1]], point.axis[level->axes[2]]);
 }
 
-/* Gives the number of cells in all. */
-static size_t choose_levels(const Solver *solver, Sweep *sweep)
+static void order_axes(const Solver *solver, Level *level, GridEntries *spheres)
+{
+    double *position[3], lengths[3];
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        double ends[2];
+        WIDE_CHOOSE(grid_loops)->span(spheres, axis, ends);
+        lengths[axis] = ends[1] - ends[0];
+        position[axis] = spheres->position[axis];
+    }
+    level->axes[2] = 2;
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        int rank = 0;
+        for (int other = 0; other < solver->dimensions; other++) {
+            rank += lengths[other] < lengths[axis] || (lengths[other] == lengths[axis] && other < axis);
+        }
+        level->axes[rank] = axis;
+        spheres->position[rank] = position[axis];
+    }
+    level->grid = (Grid){ .dimensions = solver->dimensions,
+                          .period = { along_axes(level, solver->period.min), along_axes(level, solver->period.size) } };
+}
+
+/* Lists the bounds whose reach is above the first limit and at most the second, and gives the
+ * greatest. */
+static double list_bounds(const Solver *solver, const double limits[2], GridEntries *given)
 {
     const Bound *bounds = solver->bounds.items;
-    double sum = 0, count = 0;
-    for (size_t i = 0; i < solver->count; i++) {
-        sum += bounds[i].reach > 0 ? bounds[i].reach : 0;
-        count += bounds[i].reach >= 0;
-    }
-    for (size_t i = 0; i < MOST_LEVELS; i++) {
-        sweep->levels[i] =
-            (Level){ vec3(DBL_MAX, DBL_MAX, DBL_MAX), .max = vec3(-DBL_MAX, -DBL_MAX, -DBL_MAX) };
-    }
-    double usual = 2 * sum / count;
-    Level first = sweep->levels[0]; /* in registers */
-    for (size_t i = 0; i < solver->count; i++) {
-        uint8_t rank = 0;
-        for (double most = usual; bounds[i].reach > most && rank + 1 < MOST_LEVELS; most *= 4) {
-            rank++;
+    GridEntries spheres = *given;
+    double low = limits[0], high = limits[1];
+    size_t count = 0;
+    for (uint32_t number = 0, end = (uint32_t)solver->count; number < end; number++) {
+        const Bound *bound = &bounds[number];
+        spheres.slots[count] = number;
+        spheres.radii[count] = bound->reach;
+        spheres.position[0][count] = bound->center.x;
+        spheres.position[1][count] = bound->center.y;
+        if (spheres.position[2]) {
+            spheres.position[2][count] = bound->center.z;
         }
-        sweep->level_of.items[i] = rank;
-        if (bounds[i].reach >= 0 && rank == 0) {
-            widen(&first, bounds[i]);
-        } else if (bounds[i].reach >= 0) {
-            widen(&sweep->levels[rank], bounds[i]);
-        }
+        count += (bound->reach > low) & (bound->reach <= high);
     }
-    sweep->levels[0] = first;
-    size_t cells = 0;
-    for (Level *level = sweep->levels; level < sweep->levels + MOST_LEVELS; level++) {
-        level->first_cell = cells;
-        cells += level->count > 0 ? shape_level(solver, level) : 0;
+    given->count = count;
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        memset(spheres.position[axis] + count, 0, LANE_GROUP * sizeof(double));
     }
-    return cells;
+    double ends[2];
+    WIDE_CHOOSE(grid_loops)->span(&(GridEntries){ .count = count, .position = { spheres.radii } }, 0, ends);
+    return ends[1];
 }
 
-static void find_cells(Solver *solver, size_t first, size_t end, int worker)
+/* Takes some of those that are left. */
+static bool add_level(Solver *solver, Sweep *sweep, const double limits[2], size_t *left)
 {
-    (void)worker;
-    const Sweep *sweep = solver->sweep;
-    for (size_t i = first; i < end; i++) {
-        const Level *level = &sweep->levels[sweep->level_of.items[i]];
-        const Bound *bound = &solver->bounds.items[i];
-        int64_t cell = 0;
-        for (int axis = solver->dimensions; bound->reach >= 0 && axis-- > 0;) {
-            cell = cell * level->cells[axis] +
-                   fold(level, axis, cell_along(level, axis, &bound->center, 0));
+    Arena *scratch = &solver->world->step_memory;
+    ArenaMark mark = arena_mark(scratch);
+    Level *level = &sweep->levels[sweep->level_count];
+    GridEntries spheres;
+    bool has_memory = grid_take_entries(&spheres, *left, solver->dimensions, true, scratch);
+    level->most_reach = has_memory ? list_bounds(solver, limits, &spheres) : 0;
+    if (has_memory && spheres.count > 0) {
+        order_axes(solver, level, &spheres);
+        has_memory = grid_make(&level->grid, solver->world, &spheres, 2 * level->most_reach,
+                               &sweep->memory, &level->spheres);
+        for (size_t i = 0; has_memory && i < spheres.count; i++) {
+            sweep->entries.items[level->spheres.slots[i]] = (uint32_t)(i * MOST_LEVELS + sweep->level_count);
         }
-        sweep->cells.items[i] =
-            bound->reach >= 0 ? (uint32_t)(level->first_cell + (size_t)cell) : NONE;
+        *left -= spheres.count;
+        sweep->level_count++;
     }
-}
-
-static void fill_entries(Solver *solver, size_t first, size_t end, int worker)
-{
-    (void)worker;
-    const Sweep *sweep = solver->sweep;
-    for (size_t i = first; i < end; i++) {
-        uint32_t number = sweep->numbers.items[i];
-        sweep->entries.items[i] =
-            (Entry){ solver->bounds.items[number], number, sweep->cells.items[number] };
-    }
+    arena_release(scratch, mark);
+    return has_memory;
 }
 
 static bool sort_bounds(Solver *solver, Sweep *sweep)
 {
-    size_t count = solver->count;
-    if (!SOLVER_RESIZE(solver, &sweep->level_of, count) ||
-        !SOLVER_RESIZE(solver, &sweep->cells, count) ||
-        !SOLVER_RESIZE(solver, &sweep->places, count) ||
-        !SOLVER_RESIZE(solver, &sweep->numbers, count) ||
-        !SOLVER_RESIZE(solver, &sweep->entries, count + SHORT_RUN)) {
-        return false;
+    size_t left = 0;
+    double sum = 0;
+    for (size_t block = 0; block < solver->traits.count; block++) {
+        left += count_lanes(solver->traits.items[block].bounded);
+        sum += solver->traits.items[block].reaches;
     }
-    size_t cell_count = choose_levels(solver, sweep);
-    if (!SOLVER_RESIZE(solver, &sweep->starts, cell_count + 2)) {
-        return false;
+    /* The fastest of a gas would hardly be worth a level. */
+    double limits[2] = { -0.5, (solver->is_dilute ? 3 : 2) * sum / (double)size_max(left, 1) };
+    bool has_memory = SOLVER_RESIZE(solver, &sweep->entries, solver->count);
+    arena_reset(&sweep->memory);
+    sweep->level_count = 0;
+    for (size_t rank = 1; has_memory && left > 0; rank++) {
+        has_memory = add_level(solver, sweep, limits, &left);
+        limits[0] = limits[1];
+        limits[1] = rank + 1 < MOST_LEVELS ? 4 * limits[1] : INFINITY;
     }
-    solver_share(solver, count, find_cells);
-    uint32_t *starts = memset(sweep->starts.items, 0, (cell_count + 2) * sizeof *starts);
-    const uint32_t *cells = sweep->cells.items;
-    for (size_t i = 0; i < count; i++) {
-        if (cells[i] != NONE) {
-            starts[cells[i] + 2]++;
-        }
-    }
-    uint32_t sum = 0;
-    for (size_t cell = 2; cell < cell_count + 2; cell++) {
-        starts[cell] = sum += starts[cell];
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        if (cells[i] != NONE) {
-            sweep->numbers.items[sweep->places.items[i] = starts[cells[i] + 1]++] = i;
-        }
-    }
-    memset(sweep->entries.items + sum, 0, SHORT_RUN * sizeof(Entry));
-    solver_share(solver, sweep->entries.count = sum, fill_entries);
-    return true;
+    solver->has_failed |= !has_memory;
+    return has_memory;
 }
 
-typedef struct {
-    Bound bound;
-    uint32_t least_entry;
-
-    uint32_t *found;
-    size_t count, most;
-} Query;
-
-__attribute__((always_inline)) static inline void query_run(const Solver *solver, Query *query,
-                                                            uint32_t first, uint32_t end)
+static size_t find_around(const Level *level, const Bound *bound, size_t most, uint32_t *found)
 {
-    const Entry *entries = solver->sweep->entries.items;
-    for (uint32_t i = first > query->least_entry ? first : query->least_entry;
-         i < end && query->count < query->most; i++) {
-        Vec3 apart = solver_between(solver, query->bound.center, entries[i].bound.center);
-        double reach = query->bound.reach + entries[i].bound.reach;
-        query->found[query->count] = i;
-        query->count += vec3_dot(apart, apart) < reach * reach;
-    }
-}
-
-static void query_level(const Solver *solver, const Level *level, Query *query)
-{
-    int64_t first[3] = { 0 }, counts[3] = { 1, 1, 1 };
-    double reach = query->bound.reach + level->most_reach;
-    for (int axis = 0; axis < solver->dimensions; axis++) {
-        const Vec3 *at = &query->bound.center;
-        int64_t low = cell_along(level, axis, at, -reach), cells = level->cells[axis];
-        int64_t count = cell_along(level, axis, at, reach) - low + 1;
-        first[axis] = fold(level, axis, low);
-        counts[axis] = count < cells ? count : cells;
-    }
-    const int64_t *cells = level->cells;
-    int64_t beyond = first[0] + counts[0] - cells[0];
-    for (int64_t k = 0, z = first[2]; k < counts[2]; k++, z = z + 1 < cells[2] ? z + 1 : 0) {
-        for (int64_t i = 0, y = first[1]; i < counts[1]; i++, y = y + 1 < cells[1] ? y + 1 : 0) {
-            const uint32_t *row =
-                solver->sweep->starts.items + level->first_cell + (z * cells[1] + y) * cells[0];
-            query_run(solver, query, row[first[0]],
-                      row[beyond > 0 ? cells[0] : first[0] + counts[0]]);
-            if (beyond > 0) {
-                query_run(solver, query, row[0], row[beyond]);
-            }
-        }
-    }
+    Vec3 center = along_axes(level, bound->center);
+    return WIDE_CHOOSE(grid_loops)->find_around(&level->grid, &level->spheres, level->most_reach, &center,
+                                                bound->reach, most, found);
 }
 
 static bool share_rod(const Solver *solver, uint32_t a, uint32_t b)
@@ -277,63 +168,16 @@ static bool share_rod(const Solver *solver, uint32_t a, uint32_t b)
 
 static inline bool may_hit(const Solver *solver, uint32_t a, uint32_t b)
 {
-    return !(solver->traits.items[a].is_fixed && solver->traits.items[b].is_fixed) &&
-           (solver->radii.items[a] > 0 || solver->radii.items[b] > 0) &&
-           (solver->members.count == 1 ||
-            groups_hit(solver_member(solver, a)->group, solver_member(solver, b)->group)) &&
-           !(solver->world->constraints && share_rod(solver, a, b));
-}
-
-/* Most runs are short, and a test too many costs less than a branch that is guessed wrong. `found`
- * needs room for `always` more. */
-__attribute__((always_inline)) static inline void
-query_short_run(const Solver *solver, Query *query, uint32_t first, uint32_t end, uint32_t always)
-{
-    const Entry *entries = solver->sweep->entries.items;
-    if (solver->is_periodic) {
-        query_run(solver, query, first, end);
-        return;
-    }
-#pragma GCC unroll 3
-    for (uint32_t k = 0; k < always; k++) {
-        Vec3 apart = vec3_sub(entries[first + k].bound.center, query->bound.center);
-        double reach = query->bound.reach + entries[first + k].bound.reach;
-        query->found[query->count] = first + k;
-        query->count += (vec3_dot(apart, apart) < reach * reach) & (first + k < end);
-    }
-    query_run(solver, query, first + always, end);
-}
-
-/* A row of a level's cells. */
-typedef struct {
-    size_t first, end;
-    bool is_inner;
-} CellRow;
-
-static CellRow row_of(const Solver *solver, const Level *level, size_t cell)
-{
-    size_t width = (size_t)level->cells[0], row = (cell - level->first_cell) / width;
-    int64_t y = (int64_t)row % level->cells[1], z = (int64_t)row / level->cells[1];
-    return (CellRow){ level->first_cell + row * width, level->first_cell + (row + 1) * width,
-                      y > 0 && y + 1 < level->cells[1] &&
-                          (solver->dimensions == 2 || (z > 0 && z + 1 < level->cells[2])) };
-}
-
-/* The later entries of its own level, around a cell that is at no edge. */
-static inline void query_ahead(const Solver *solver, const Level *level, size_t cell, Query *query)
-{
-    const uint32_t *starts = solver->sweep->starts.items + cell;
-    ptrdiff_t row = (ptrdiff_t)level->cells[0], layer = row * (ptrdiff_t)level->cells[1];
-    query_short_run(solver, query, query->least_entry, starts[2], SHORT_RUN - 1);
-    query_short_run(solver, query, starts[row - 1], starts[row + 2], SHORT_RUN);
-    for (ptrdiff_t next = layer - row; solver->dimensions == 3 && next <= layer + row;
-         next += row) {
-        query_short_run(solver, query, starts[next - 1], starts[next + 2], SHORT_RUN);
-    }
+    return solver->all_hit ||
+           (!(HAS_TRAIT(solver, a, fixed) && HAS_TRAIT(solver, b, fixed)) &&
+            (solver->radii.items[a] > 0 || solver->radii.items[b] > 0) &&
+            (solver->members.count == 1 ||
+             groups_hit(solver_member(solver, a)->group, solver_member(solver, b)->group)) &&
+            !(solver->world->constraints && share_rod(solver, a, b)));
 }
 
 /* Within `half` of the instant at which the second lies so far from the first. */
-static bool courses_meet(const Course *first, const Course *second, Vec3 apart, double half)
+static inline bool courses_meet(const Course *first, const Course *second, Vec3 apart, double half)
 {
     Vec3 parting = vec3_sub(second->velocity, first->velocity);
     double time = clamp(-vec3_dot(apart, parting) / vec3_dot(parting, parting), -half, half);
@@ -342,18 +186,19 @@ static bool courses_meet(const Course *first, const Course *second, Vec3 apart, 
     return !(vec3_dot(apart, apart) > girth * girth);
 }
 
-static bool entries_meet(const Solver *solver, const Entry *a, const Entry *b)
+static inline bool free_ways_meet(const Solver *solver, uint32_t a, uint32_t b)
 {
-    return courses_meet(&solver->courses.items[a->number], &solver->courses.items[b->number],
-                        solver_between(solver, a->bound.center, b->bound.center), solver->to / 2);
+    const Bound *bounds = solver->bounds.items;
+    return courses_meet(&solver->courses.items[a], &solver->courses.items[b],
+                        solver_between(solver, bounds[a].center, bounds[b].center), solver->to / 2);
 }
 
-/* For an entry that is on its free way. */
-static bool ball_meets(const Solver *solver, const Ball *ball, const Entry *entry)
+/* For a particle that is on its free way. */
+static bool ball_meets(const Solver *solver, const Ball *ball, uint32_t number)
 {
     Vec3 gravity = solver->members.items[0].group->gravity;
     double now = ball->time, half = (solver->to - now) / 2;
-    const Course *other = &solver->courses.items[entry->number];
+    const Course *other = &solver->courses.items[number];
     Course own = { vec3_add_scaled(ball->velocity, gravity, -now),
                    (1 + 1e-6) * ball->radius +
                        2 * half * half * vec3_extent(vec3_sub(ball->acceleration, gravity)) };
@@ -362,22 +207,42 @@ static bool ball_meets(const Solver *solver, const Ball *ball, const Entry *entr
     return courses_meet(
         &own, other,
         solver_between(solver, middle,
-                       vec3_add_scaled(entry->bound.center, other->velocity, now / 2)),
+                       vec3_add_scaled(solver->bounds.items[number].center, other->velocity, now / 2)),
         half);
 }
 
-/* From pairs of entries to those of numbers that may hit. */
+/* `places` are in the task's own level and in the other. Those of one sphere lie together. */
+static void add_finds(const Solver *solver, Finds *finds, const Level *other, uint32_t *const places[2], size_t count)
+{
+    if (!ARRAY_RESERVE(&finds->pairs, finds->pairs.count + 2 * count)) {
+        finds->has_failed = true;
+        return;
+    }
+    const GridEntries *own = &finds->level->spheres;
+    uint32_t *pairs = finds->pairs.items + finds->pairs.count;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t a = pairs[2 * i] = own->slots[places[0][i] / 2];
+        pairs[2 * i + 1] = other->spheres.slots[places[1][i] / 2];
+        if (i + MOST_PARTNERS <= count && places[0][i + MOST_PARTNERS - 1] == places[0][i]) {
+            double radius = solver->radii.items[a];
+            finds->is_too_fast |= radius > 0 && own->radii[places[0][i] / 2] > 2 * radius;
+        }
+    }
+    finds->pairs.count += 2 * count;
+}
+
 static void keep_hitting(const Solver *solver, Indices *pairs)
 {
+    enum { AHEAD = 16 };
+    uint32_t *numbers = pairs->items;
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i += 2) {
-        const Entry *a = &solver->sweep->entries.items[pairs->items[i]],
-                    *b = &solver->sweep->entries.items[pairs->items[i + 1]];
-        pairs->items[kept] = a->number, pairs->items[kept + 1] = b->number;
-        kept += (!solver->is_dilute || entries_meet(solver, a, b)) &&
-                        may_hit(solver, a->number, b->number)
-                    ? 2
-                    : 0;
+        for (size_t k = i + AHEAD; solver->is_dilute && k < size_min(i + AHEAD + 2, pairs->count); k++) {
+            __builtin_prefetch(&solver->courses.items[numbers[k]]);
+            __builtin_prefetch(&solver->bounds.items[numbers[k]]);
+        }
+        uint32_t a = numbers[kept] = numbers[i], b = numbers[kept + 1] = numbers[i + 1];
+        kept += 2 * (size_t)((!solver->is_dilute || free_ways_meet(solver, a, b)) & may_hit(solver, a, b));
     }
     pairs->count = kept;
 }
@@ -387,42 +252,31 @@ static void find_some(void *context, size_t task, int worker)
     (void)worker;
     const Solver *solver = context;
     const Sweep *sweep = solver->sweep;
-    Finds finds = { .pairs = sweep->finds.items[task].pairs };
-    finds.pairs.count = 0;
-    size_t end = size_min(sweep->entries.count, (task + 1) * BOUNDS_PER_TASK);
-    const Level *level = sweep->levels, *top = level + MOST_LEVELS - 1;
-    while (top > level && top->count == 0) {
-        top--;
-    }
-    CellRow row = { 0 };
-    for (size_t i = task * BOUNDS_PER_TASK; i < end && !finds.has_failed; i++) {
-        const Entry *entry = &sweep->entries.items[i];
-        if (entry->cell >= row.end) {
-            level = &sweep->levels[sweep->level_of.items[entry->number]];
-            row = row_of(solver, level, entry->cell);
-        }
-        uint32_t found[MOST_PARTNERS + 5 * SHORT_RUN];
-        Query query = { entry->bound, (uint32_t)i + 1, found, 0, MOST_PARTNERS };
-        bool is_inner = row.is_inner && entry->cell > row.first && entry->cell + 1 < row.end;
-        if (is_inner) {
-            query_ahead(solver, level, entry->cell, &query);
-        }
-        for (const Level *other = level + is_inner; other <= top; other++) {
-            if (other->count > 0) {
-                Query rest = query; /* so that the first can stay in registers */
-                query_level(solver, other, &rest);
-                query.count = rest.count;
+    Finds finds = sweep->finds.items[task];
+    const Level *level = finds.level;
+    uint32_t room[2][BOUNDS_PER_SEARCH * MOST_PARTNERS + LANE_GROUP], *places[] = { room[0], room[1] };
+    size_t last = size_min(level->spheres.count, finds.first + BOUNDS_PER_TASK);
+    for (size_t first = finds.first; first < last; first += BOUNDS_PER_SEARCH) {
+        size_t end = size_min(first + BOUNDS_PER_SEARCH, last);
+        size_t count = WIDE_CHOOSE(grid_loops)->find_overlaps(&level->grid, &level->spheres, first, end, MOST_PARTNERS, places);
+        add_finds(solver, &finds, level, places, count);
+        for (const Level *other = level + 1; other < sweep->levels + sweep->level_count; other++) {
+            count = 0;
+            for (size_t entry = first; entry < end; entry++) {
+                Bound bound = { .reach = level->spheres.radii[entry] };
+                for (int rank = 0; rank < solver->dimensions; rank++) {
+                    bound.center.axis[level->axes[rank]] = level->spheres.position[rank][entry];
+                }
+                for (size_t found = find_around(other, &bound, MOST_PARTNERS, room[1] + count); found > 0; found--) {
+                    room[0][count++] = (uint32_t)(2 * entry);
+                }
             }
-        }
-        double radius = query.count >= query.most ? solver->radii.items[entry->number] : 0;
-        finds.is_too_fast |= radius > 0 && entry->bound.reach > 2 * radius;
-        finds.has_failed = !ARRAY_RESERVE(&finds.pairs, finds.pairs.count + 2 * query.count);
-        for (size_t k = 0; k < query.count && !finds.has_failed; k++) {
-            finds.pairs.items[finds.pairs.count++] = (uint32_t)i;
-            finds.pairs.items[finds.pairs.count++] = found[k];
+            add_finds(solver, &finds, other, places, count);
         }
     }
-    keep_hitting(solver, &finds.pairs);
+    if (solver->is_dilute || !solver->all_hit) {
+        keep_hitting(solver, &finds.pairs);
+    }
     sweep->finds.items[task] = finds;
 }
 
@@ -433,9 +287,20 @@ static size_t find_all(Solver *solver, bool may_slice)
     if (!sort_bounds(solver, sweep)) {
         return SIZE_MAX;
     }
-    size_t tasks = divide_up(sweep->entries.count, BOUNDS_PER_TASK);
-    while (sweep->finds.count < tasks) {
-        ARRAY_ADD(&sweep->finds, (Finds){ 0 });
+    solver->all_hit = solver->members.count == 1 && !solver->has_joints;
+    for (size_t block = 0; block < solver->traits.count; block++) {
+        solver->all_hit &= !(solver->traits.items[block].fixed | solver->traits.items[block].points);
+    }
+    size_t tasks = 0;
+    for (const Level *level = sweep->levels; level < sweep->levels + sweep->level_count; level++) {
+        for (size_t first = 0; first < level->spheres.count; first += BOUNDS_PER_TASK, tasks++) {
+            if (tasks == sweep->finds.count) {
+                ARRAY_ADD(&sweep->finds, (Finds){ 0 });
+            }
+            Finds *finds = &sweep->finds.items[tasks];
+            *finds = (Finds){ level, first, .pairs = finds->pairs };
+            finds->pairs.count = 0;
+        }
     }
     pool_run(solver->world->pool, tasks, find_some, solver);
     for (size_t i = 0; i < tasks; i++) {
@@ -473,9 +338,9 @@ bool sweep_find_pairs(Solver *solver, bool may_slice)
             finds->pairs.items[i] = ball_reserve(solver, finds->pairs.items[i]);
         }
     }
-    for (uint32_t number = 0; number < solver->count; number++) {
-        if (solver->traits.items[number].is_near_wall) {
-            ball_reserve(solver, number);
+    for (size_t block = 0; block < solver->traits.count; block++) {
+        FOR_EACH_LANE (lane, solver->traits.items[block].near_wall) {
+            ball_reserve(solver, (uint32_t)(block * BLOCK_LANES + lane));
         }
     }
     balls_load(solver);
@@ -491,36 +356,33 @@ void sweep_find_around(Solver *solver, const Ball *ball)
 {
     uint32_t number = ball->number;
     Sweep *sweep = solver->sweep;
+    Bound bound = solver->bounds.items[number];
     solver->found.count = 0;
-    if (!hits_any(solver) || solver->bounds.items[number].reach < 0 ||
-        !SOLVER_RESIZE(solver, &solver->found, solver->count)) {
+    if (!hits_any(solver) || bound.reach < 0 ||
+        !SOLVER_RESIZE(solver, &solver->found, solver->count + LANE_GROUP)) {
         return;
     }
-    Query query = { solver->bounds.items[number], 0, solver->found.items, 0, solver->count };
-    double reach = query.bound.reach;
+    Level *own = &sweep->levels[sweep->entries.items[number] % MOST_LEVELS];
+    own->most_reach = fmax(own->most_reach, bound.reach);
+    own->spheres.radii[sweep->entries.items[number] / MOST_LEVELS] = bound.reach;
     if (solver->is_dilute) {
         double half = fmax(solver->to - ball->time, 0) / 2;
         double travel =
             (vec3_length(ball->velocity) + 2 * half * vec3_extent(ball->acceleration)) * half;
-        query.bound = (Bound){ vec3_add_scaled(ball->position, ball->velocity, half),
-                               (1 + 1e-6) * (ball->radius + travel) };
+        bound = (Bound){ vec3_add_scaled(ball->position, ball->velocity, half),
+                         (1 + 1e-6) * (ball->radius + travel) };
     }
-    for (const Level *level = sweep->levels; level < sweep->levels + MOST_LEVELS; level++) {
-        if (level->count > 0) {
-            query_level(solver, level, &query);
+    uint32_t *found = solver->found.items;
+    size_t kept = 0;
+    for (const Level *level = sweep->levels; isfinite(vec3_extent(bound.center) + bound.reach) && level < sweep->levels + sweep->level_count; level++) {
+        for (size_t i = kept, end = kept + find_around(level, &bound, SIZE_MAX, found + kept); i < end; i++) {
+            uint32_t other = level->spheres.slots[found[i] / 2];
+            if (other != number &&
+                (!solver->is_dilute || solver->ball_of.items[other] != NONE || ball_meets(solver, ball, other)) &&
+                may_hit(solver, number, other)) {
+                found[kept++] = other;
+            }
         }
     }
-    Level *own = &sweep->levels[sweep->level_of.items[number]];
-    own->most_reach = fmax(own->most_reach, reach);
-    sweep->entries.items[sweep->places.items[number]].bound.reach = reach;
-    solver->found.count = 0;
-    for (size_t i = 0; i < query.count; i++) {
-        const Entry *entry = &sweep->entries.items[query.found[i]];
-        uint32_t other = entry->number;
-        bool is_free = solver->is_dilute && solver->ball_of.items[other] == NONE;
-        if (other != number && (!is_free || ball_meets(solver, ball, entry)) &&
-            may_hit(solver, number, other)) {
-            query.found[solver->found.count++] = other;
-        }
-    }
+    solver->found.count = kept;
 }

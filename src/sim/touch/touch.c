@@ -50,9 +50,12 @@ void solver_free(Solver *solver)
     ARRAY_FREE(&solver->courses);
     ARRAY_FREE(&solver->radii);
     ARRAY_FREE(&solver->ball_of);
-    ARRAY_FREE(&solver->first_force);
+    ARRAY_FREE(&solver->first_link);
     ARRAY_FREE(&solver->traits);
-    ARRAY_FREE(&solver->next_force);
+    ARRAY_FREE(&solver->links);
+    ARRAY_FREE(&solver->numbers);
+    ARRAY_FREE(&solver->linked);
+    ARRAY_FREE(&solver->moved);
     ARRAY_FREE(&solver->balls);
     ARRAY_FREE(&solver->starts);
     ARRAY_FREE(&solver->islands);
@@ -287,9 +290,9 @@ static void end_slice(Solver *solver)
 /* Between slices, the balls alone know where the particles are. */
 static void take_all(Solver *solver)
 {
-    for (uint32_t number = 0; number < solver->count; number++) {
-        if (solver->bounds.items[number].reach >= 0) {
-            ball_reserve(solver, number);
+    for (size_t block = 0; block < solver->traits.count; block++) {
+        FOR_EACH_LANE (lane, solver->traits.items[block].bounded) {
+            ball_reserve(solver, (uint32_t)(block * BLOCK_LANES + lane));
         }
     }
     balls_load(solver);
@@ -341,7 +344,7 @@ static void drift(Solver *solver)
         }
         end_slice(solver);
     }
-    if (!solver->has_failed) {
+    if (!solver->has_failed && solver_has_kicks(solver)) {
         balls_write_drift(solver);
     }
 }
@@ -369,8 +372,10 @@ void solver_try(Solver *solver)
 
 static void finish(Solver *solver)
 {
-    if (!solver->has_failed) {
+    if (!solver->has_failed && solver_has_kicks(solver)) {
         balls_take_kicks(solver);
+    }
+    if (!solver->has_failed) {
         end_slice(solver);
     }
     if (!solver->has_failed) {
@@ -402,6 +407,9 @@ void touch_after_first_stage(Group *const *groups, size_t count)
         if (solver && solver->is_early) {
             drift(solver);
         }
+        if (solver && !solver_has_kicks(solver)) {
+            finish(solver);
+        }
     }
 }
 
@@ -412,7 +420,7 @@ void touch_after_motion(Group *const *groups, size_t count)
         if (solver && !solver->is_early) {
             drift(solver);
         }
-        if (solver) {
+        if (solver && solver_has_kicks(solver)) {
             finish(solver);
         }
     }
