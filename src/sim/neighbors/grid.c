@@ -221,6 +221,29 @@ bool grid_make(Grid *grid, World *world, GridEntries *points, double range, Aren
     return grid_sort(grid, world, points, arena, sorted);
 }
 
+void grid_prefetch(const Grid *grid, const GridEntries *spheres, Vec3 point, bool is_second)
+{
+    const GridAxis *axes = grid->axes;
+    int64_t key = grid_cell(&axes[0], point.x) + grid_cell(&axes[1], point.y) * axes[1].stride +
+                  (grid->dimensions == 3 ? grid_cell(&axes[2], point.z) * axes[2].stride : 0);
+    for (int64_t z = 0; spheres->starts && z <= 2 * axes[2].reach; z++) {
+        for (int64_t y = 0; y <= 2 * axes[1].reach; y++) {
+            const uint32_t *start = spheres->starts + key + y * axes[1].stride + z * axes[2].stride;
+            if (!is_second) {
+                __builtin_prefetch(start + axes[0].reach);
+                continue;
+            }
+            size_t entry = start[axes[0].reach];
+            const double *columns[] = { spheres->radii, spheres->position[0], spheres->position[1], spheres->position[2] };
+            __builtin_prefetch(spheres->slots + entry);
+            for (int i = 0; i <= grid->dimensions; i++) {
+                __builtin_prefetch(columns[i] + entry);
+                __builtin_prefetch(columns[i] + entry + LANE_GROUP - 1);
+            }
+        }
+    }
+}
+
 size_t grid_search(const GridEntries *entries, int64_t key, size_t guess)
 {
     const int64_t *keys = entries->keys;

@@ -51,6 +51,9 @@ bool grid_sort(const Grid *grid, World *world, GridEntries *points, Arena *arena
 /* The first entry whose key is at least this. It is quick if `guess` is a little before that. */
 size_t grid_search(const GridEntries *entries, int64_t key, size_t guess);
 
+/* For a search around a point: first the table, and then the entries that it names. */
+void grid_prefetch(const Grid *grid, const GridEntries *spheres, Vec3 point, bool is_second);
+
 static inline int64_t grid_cell(const GridAxis *axis, double at)
 {
     return (int64_t)clamp((at - axis->origin) * axis->scale, 0, (double)(axis->cells - 1));

@@ -1,8 +1,23 @@
 /* A heap's contacts with walls, and with balls that cannot move. */
 #include "sim/touch/heap.h"
 
+enum { ANCHORS_AHEAD = 4 };
+
+/* Between two of their passes, a large heap's batches have filled the cache. */
+__attribute__((always_inline)) static inline bool has_anchor(const Heap *heap, const Anchor *anchor)
+{
+    size_t left = heap->anchors.count - (size_t)(anchor - heap->anchors.items);
+    if (left > 2 * (size_t)ANCHORS_AHEAD) {
+        uint32_t place = anchor[ANCHORS_AHEAD].free->place;
+        memory_prefetch(anchor[2 * ANCHORS_AHEAD].free, sizeof(Ball));
+        __builtin_prefetch(&heap->pass.motion.linear[place]);
+        __builtin_prefetch(&heap->pass.shifts[place]);
+    }
+    return left > 0;
+}
+
 #define FOR_EACH_ANCHOR(anchor, heap) \
-    for (Anchor *anchor = (heap)->anchors.items; anchor != (heap)->anchors.items + (heap)->anchors.count; anchor++)
+    for (Anchor *anchor = (heap)->anchors.items; has_anchor(heap, anchor); anchor++)
 
 bool anchors_add(Heap *heap, uint32_t index)
 {

@@ -102,10 +102,28 @@ static void open_block(Solver *solver, Block *block, size_t first)
     traits->points = block_where(block, block_op2(block, OP_LESS_EQUAL, radii, lanes_zero()));
 }
 
+/* Blocks are read in bursts, which the processor's own prefetching does not foresee. */
+__attribute__((always_inline)) static inline void prefetch_next_block(const Solver *solver, const Member *member, size_t first)
+{
+    if (first - member->first + BLOCK_LANES >= member->slots) {
+        return;
+    }
+    const Block *block = member_block(member, first + BLOCK_LANES);
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        const Field velocity = velocity_field(axis);
+        const Lanes columns[] = { block_stored(block, position_field(axis)), block_stored(block, velocity),
+                                  block->changed & field_bit(velocity) ? block->values[velocity] : lanes_zero() };
+        for (size_t i = 0; i < COUNT_OF(columns); i++) {
+            memory_prefetch(columns[i].at, columns[i].step ? BLOCK_LANES * sizeof(double) : 0);
+        }
+    }
+}
+
 static void bound_blocks(Solver *solver, size_t first, size_t end, int worker)
 {
     for (; first < end; first += BLOCK_LANES) {
         const Member *member = solver_member(solver, (uint32_t)first);
+        prefetch_next_block(solver, member, first);
         Block *block = member_block(member, first);
         Traits *traits = &solver->traits.items[first / BLOCK_LANES];
         LaneMask lanes = block->live;
@@ -186,7 +204,7 @@ void balls_bound(Solver *solver)
     }
 }
 
-Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface)
+__attribute__((always_inline)) static inline void make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface, Candidate *made)
 {
     bool is_older = b == NONE || solver->balls.items[a].id < solver->balls.items[b].id;
     uint32_t swapped = (a ^ b) & (is_older - 1U);
@@ -202,9 +220,30 @@ Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t 
     while ((i != 0) & (links[i].other != key)) {
         i = links[i].next;
     }
-    candidate.last = links[i].force;
-    candidate.was_iterated = links[i].is_iterated;
+    made->a = candidate.a, made->b = candidate.b, made->surface = surface, made->contact = NONE;
+    made->last = links[i].force;
+    made->was_iterated = links[i].is_iterated;
+}
+
+Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface)
+{
+    Candidate candidate = { 0 };
+    make(solver, a, b, surface, &candidate);
     return candidate;
+}
+
+void candidates_make(const Solver *solver, const uint32_t *pairs, size_t count, Candidate *made)
+{
+    enum { AHEAD = 32 };
+    for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) {
+            uint32_t far = pairs[2 * (i + AHEAD) + 1], near = pairs[2 * i + AHEAD + 1];
+            __builtin_prefetch(&solver->balls.items[far].id);
+            __builtin_prefetch(&solver->first_link.items[solver->numbers.items[far]]);
+            __builtin_prefetch(&solver->links.items[solver->first_link.items[solver->numbers.items[near]]]);
+        }
+        make(solver, pairs[2 * i], pairs[2 * i + 1], 0, &made[i]);
+    }
 }
 
 static void open_spins(const Group *group, const Block *block, Lanes spins[3])
@@ -228,18 +267,22 @@ __attribute__((always_inline)) static inline void load_motion(const Ways *ways, 
     ball->spin_rate = vec3(0, 0, 0);
 }
 
-static inline void clear_ball(Solver *solver, uint32_t index)
+static inline void clear_ball(Ball *ball)
 {
-    Ball *ball = &solver->balls.items[index];
     ball->first_candidate = NONE;
     ball->version = ball->mark = 0;
     ball->support = vec3(0, 0, 0);
-    solver->islands.items[index] = (Island){ index, .size = 1, .is_fixed = ball->inverse_mass == 0 };
+}
+
+static void start_island(Solver *solver, uint32_t index, bool is_fixed)
+{
+    solver->islands.items[index] = (Island){ index, .size = 1, .is_fixed = is_fixed };
 }
 
 static void load_lanes(Solver *solver, uint32_t first, LaneMask lanes)
 {
-    prefetch_balls(solver, first, lanes, sizeof(Ball));
+    BlockBalls list;
+    list_balls(solver, first, lanes, &list);
     Member *member = solver_member(solver, first);
     Group *group = member->group;
     Block *block = member_block(member, first);
@@ -251,9 +294,9 @@ static void load_lanes(Solver *solver, uint32_t first, LaneMask lanes)
     double inertia = group->motion == MOTION_DYNAMIC ? group->touch.inertia : 0;
     bool has_fixed = lanes & traits->fixed;
     traits->taken |= lanes;
-    FOR_EACH_LANE (lane, lanes) {
-        uint32_t number = first + (uint32_t)lane, index = solver->ball_of.items[number];
-        Ball *ball = &solver->balls.items[index];
+    for (size_t i = 0; i < list.count; i++) {
+        uint32_t lane = list.lanes[i], number = first + lane;
+        Ball *ball = listed_ball(&list, i);
         ball->member = member;
         ball->group = group;
         ball->number = number;
@@ -266,7 +309,7 @@ static void load_lanes(Solver *solver, uint32_t first, LaneMask lanes)
         ball->is_changed = false;
         load_motion(&ways, spins, lane, solver->dimensions, ball);
         ball_advance(ball, solver->from);
-        clear_ball(solver, index);
+        clear_ball(ball);
     }
 }
 
@@ -276,6 +319,7 @@ static void load_blocks(Solver *solver, size_t first, size_t end, int worker)
     for (; first < end; first += BLOCK_LANES) {
         Traits *traits = &solver->traits.items[first / BLOCK_LANES];
         if (traits->loading) {
+            prefetch_next_block(solver, solver_member(solver, (uint32_t)first), first);
             load_lanes(solver, (uint32_t)first, traits->loading);
             traits->loading = 0;
         }
@@ -287,6 +331,7 @@ void balls_load(Solver *solver)
     for (size_t i = solver->loaded; i < solver->balls.count; i++) {
         uint32_t number = solver->numbers.items[i];
         solver->traits.items[number / BLOCK_LANES].loading |= lane_bit(number % BLOCK_LANES);
+        start_island(solver, (uint32_t)i, HAS_TRAIT(solver, number, fixed));
     }
     if (solver->loaded < solver->balls.count) {
         solver_share(solver, solver->count, load_blocks);
@@ -299,6 +344,7 @@ uint32_t ball_take(Solver *solver, uint32_t number)
     uint32_t index = ball_reserve(solver, number), lane = number % BLOCK_LANES;
     if (index == solver->loaded) {
         load_lanes(solver, number - lane, lane_bit(lane));
+        start_island(solver, index, HAS_TRAIT(solver, number, fixed));
         solver->loaded++;
     }
     return index;
@@ -310,7 +356,8 @@ void ball_begin_slice(Solver *solver, uint32_t index)
     ball_advance(ball, solver->from);
     ball->acceleration = ball->applied;
     ball->spin_rate = vec3(0, 0, 0);
-    clear_ball(solver, index);
+    clear_ball(ball);
+    start_island(solver, index, ball->inverse_mass == 0);
 }
 
 void ball_reset(Solver *solver, uint32_t index)

@@ -1,7 +1,7 @@
 /* A heap's contacts between free balls: from candidates to batches, and from those to forces. */
 #include "sim/touch/heap.h"
 
-enum { COLORS = 64, SAMPLES = 1024 };
+enum { COLORS = 64, SAMPLES = 1024, FORCES_AHEAD = 24, BATCHES_AHEAD = 4, MOST_PREFETCHED = 512 };
 
 static inline Pairing pairing_of(const Heap *heap, uint32_t index)
 {
@@ -150,9 +150,16 @@ static void fill_batches(const Heap *heap, Task *task, uint32_t places[COLORS + 
     const Candidate *candidates = solver->candidates.items;
     bool is_common = solver->members.count == 1 && !pass.has_rolling && solver->members.items[0].group->motion == MOTION_DYNAMIC;
     Material material = material_of(solver, &candidates[pairings[0].candidate]);
+    for (const Batch *batch = task->batches; batch < task->batches + size_min(task->count, MOST_PREFETCHED); batch++) {
+        __builtin_prefetch(batch);
+        prefetch_batch(&pass, batch, pass.dimensions, true);
+    }
     for (size_t i = 0, count = task->end - task->first; i < count; i++) {
         const Candidate *candidate = &candidates[pairings[i].candidate];
         const ContactForce *last = candidate->last;
+        const char *ahead = (const char *)candidates[pairings[size_min(i + FORCES_AHEAD, count - 1)].candidate].last;
+        __builtin_prefetch(ahead + offsetof(ContactForce, push));
+        __builtin_prefetch(ahead + offsetof(ContactForce, torque));
         if (!is_common) {
             material = material_of(solver, candidate);
             last = warm_force(candidate, &solver->balls.items[candidate->a]);
@@ -306,6 +313,12 @@ void batches_keep_forces(const Heap *heap, Task *task)
     const HeapPass pass = heap->pass;
     const Member *members = heap->solver->members.items;
     for (const Batch *batch = task->batches; batch != task->batches + task->count; batch++) {
+        if (batch + BATCHES_AHEAD < task->batches + task->count) {
+            const Batch *ahead = batch + BATCHES_AHEAD;
+            memory_prefetch(ahead, offsetof(Batch, gap));
+            memory_prefetch(ahead->push, sizeof ahead->push);
+            memory_prefetch(ahead->normal, offsetof(Batch, apart) - offsetof(Batch, normal));
+        }
         for (unsigned lanes = batch->marked; lanes; lanes &= lanes - 1) {
             size_t lane = (size_t)__builtin_ctz(lanes);
             const Ball *ball = ball_at(heap, batch->balls[0][lane]);

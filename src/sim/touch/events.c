@@ -3,7 +3,7 @@
 
 #include "base/platform/interrupt.h"
 
-enum { MOST_PARTING_PASSES = 8 };
+enum { MOST_PARTING_PASSES = 8, EVENTS_AT_ONCE = 16, BALLS_IN_CACHE = 2048 };
 /* What had to be iterated mostly must be again, so unless it is tiny it is tried only now and then.
  */
 enum { STEPS_BETWEEN_TRIES = 16 };
@@ -159,7 +159,7 @@ static void cover(Solver *solver, uint32_t index)
 
 static bool comes_before(const DueEvent *a, const DueEvent *b)
 {
-    return a->time != b->time ? a->time < b->time : a->candidate < b->candidate;
+    return (a->time < b->time) | ((a->time == b->time) & (a->candidate < b->candidate));
 }
 
 static DueEvent event_at(const Solver *solver, uint32_t index, double time)
@@ -189,7 +189,7 @@ static DueEvent take_earliest(Solver *solver)
     DueEvent *queue = solver->queue.items, earliest = queue[0], last = queue[--solver->queue.count];
     size_t place = 0, count = solver->queue.count;
     for (size_t child = 1; child < count; place = child, child = 2 * place + 1) {
-        child += child + 1 < count && comes_before(&queue[child + 1], &queue[child]);
+        child += (child + 1 < count) & comes_before(&queue[child + 1], &queue[child]);
         if (!comes_before(&queue[child], &last)) {
             break;
         }
@@ -353,11 +353,64 @@ static void end_islands(Solver *solver, size_t first_jump)
     }
 }
 
-static void prefetch_next(const Solver *solver)
+/* Events in time order lie all over the memory. Those of a batch wait for it together, in rounds
+ * each of which needs the one before. */
+static void prefetch_events(const Solver *solver, const DueEvent *events, size_t count)
 {
-    const Candidate *next = &solver->candidates.items[solver->queue.items[0].candidate];
-    memory_prefetch(&solver->balls.items[next->a], sizeof(Ball));
-    memory_prefetch(&solver->balls.items[next->b == NONE ? next->a : next->b], sizeof(Ball));
+    for (int round = 0; round < 4; round++) {
+        for (size_t i = 0; i < count; i++) {
+            const Candidate *candidate = &solver->candidates.items[events[i].candidate];
+            if (round == 0) {
+                __builtin_prefetch(candidate);
+                continue;
+            }
+            const uint32_t ends[] = { candidate->a, candidate->b == NONE ? candidate->a : candidate->b };
+            for (int k = 0; k < 2; k++) {
+                const Ball *ball = &solver->balls.items[ends[k]];
+                if (round == 1) {
+                    memory_prefetch(ball, sizeof *ball);
+                    __builtin_prefetch(&solver->islands.items[ends[k]]);
+                } else if (round == 2) {
+                    __builtin_prefetch(&solver->bounds.items[ball->number].center);
+                    __builtin_prefetch(&solver->bounds.items[ball->number].reach);
+                    __builtin_prefetch(&solver->candidates.items[ball->first_candidate == NONE ? 0 : ball->first_candidate]);
+                }
+            }
+            if (round >= 2) {
+                sweep_prefetch(solver, &solver->balls.items[ends[0]], &solver->balls.items[ends[1]], round == 3);
+            }
+        }
+    }
+}
+
+static void run_event(Solver *solver, DueEvent event)
+{
+    DueEvent now = event_at(solver, event.candidate, event.time);
+    const Candidate *candidate = &solver->candidates.items[event.candidate];
+    if (event.versions[0] != now.versions[0] || event.versions[1] != now.versions[1] || is_crowded(solver, candidate)) {
+        return;
+    }
+    if (candidate_is(solver, candidate, SURFACE_SEAM)) {
+        cross_seam(solver, candidate, event.time);
+    } else {
+        cluster_solve(solver, candidate->a, candidate->b, event.time);
+    }
+}
+
+static void run_queue(Solver *solver)
+{
+    DueEvent batch[EVENTS_AT_ONCE];
+    size_t next = 0, count = 0;
+    while ((next < count || solver->queue.count > 0) && !solver->has_failed && !interrupt_has_cancelled()) {
+        if (next == count) {
+            for (next = count = 0; count < EVENTS_AT_ONCE && solver->queue.count > 0; count++) {
+                batch[count] = take_earliest(solver);
+            }
+            prefetch_events(solver, batch, solver->count > BALLS_IN_CACHE ? count : 0);
+        }
+        bool is_overtaken = solver->queue.count > 0 && comes_before(solver->queue.items, &batch[next]);
+        run_event(solver, is_overtaken ? take_earliest(solver) : batch[next++]);
+    }
 }
 
 void events_run(Solver *solver)
@@ -380,21 +433,6 @@ void events_run(Solver *solver)
         }
     }
     joints_start(solver);
-    while (solver->queue.count > 0 && !solver->has_failed && !interrupt_has_cancelled()) {
-        DueEvent event = take_earliest(solver);
-        prefetch_next(solver);
-        DueEvent now = event_at(solver, event.candidate, event.time);
-        const Candidate *candidate = &solver->candidates.items[event.candidate];
-        if (memcmp(event.versions, now.versions, sizeof now.versions) != 0 ||
-            is_crowded(solver, candidate)) {
-            continue;
-        }
-        if (candidate_is(solver, candidate, SURFACE_SEAM)) {
-            cross_seam(solver, candidate, event.time);
-        } else {
-
-            cluster_solve(solver, candidate->a, candidate->b, event.time);
-        }
-    }
+    run_queue(solver);
     end_islands(solver, first_jump);
 }

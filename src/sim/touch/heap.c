@@ -127,13 +127,21 @@ static inline void put_ball(const HeapPass *pass, const Ball *ball, double share
     }
 }
 
+/* For a loop over the places. */
+__attribute__((always_inline)) static inline Ball *next_ball(const Heap *heap, size_t place)
+{
+    Ball *balls = heap->solver->balls.items;
+    memory_prefetch(&balls[heap->balls.items[size_min(place + BALLS_AHEAD, heap->balls.count - 1)]], sizeof(Ball));
+    return &balls[heap->balls.items[place]];
+}
+
 static void put_balls(Solver *solver, size_t first, size_t end, int worker)
 {
     (void)worker;
     const Heap *heap = solver->heap;
     const HeapPass pass = heap->pass;
     for (size_t i = first; i < end; i++) {
-        Ball *ball = &solver->balls.items[heap->balls.items[i]];
+        Ball *ball = next_ball(heap, i);
         ball->place = (uint32_t)i;
         /* One that is born within the slice gains only for its share of that. */
         put_ball(&pass, ball, ball->time <= solver->from ? 1 : clamp((solver->to - ball->time) / pass.span, 0, 1));
@@ -359,7 +367,7 @@ static void end_task(void *context, size_t index, int worker)
     const HeapPass pass = heap->pass;
     size_t end = size_min((index + 1) * heap->chunk, heap->balls.count);
     for (size_t i = index * heap->chunk; i < end; i++) {
-        Ball *ball = &solver->balls.items[heap->balls.items[i]];
+        Ball *ball = next_ball(heap, i);
         Vec3 shift = read_linear(&pass, pass.shifts, i);
         take_motion(&pass, ball);
         ball->support = vec3_scale(read_linear(&pass, pass.warm.linear, i), pass.rate);

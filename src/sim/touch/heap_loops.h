@@ -4,6 +4,8 @@
 #include "base/vec3.h"
 #include "kernel/vm/lanes.h"
 
+#include <stddef.h>
+
 enum { BATCH_LANES = 8 };
 
 /* A vector, and one number more. In a plane, z is what turns about z. */
@@ -53,6 +55,30 @@ typedef struct {
 
     double compliance; /* its overlap at rest, for each unit of speed that its impulse stands for */
 } HeapPass;
+
+__attribute__((always_inline)) static inline void prefetch_lines(const void *first, int count)
+{
+#pragma GCC unroll 8
+    for (int i = 0; i < count; i++) {
+        __builtin_prefetch((const BatchValues *)first + i);
+    }
+}
+
+/* What a pass uses of it. A large heap does not fit in the cache. */
+__attribute__((always_inline)) static inline void prefetch_batch(const HeapPass *pass, const Batch *batch, int dimensions, bool measures)
+{
+    int turning = dimensions == 3 ? 3 : 1;
+    prefetch_lines(batch->balls, (offsetof(Batch, total) - offsetof(Batch, balls)) / CACHE_LINE);
+    prefetch_lines(batch->normal, dimensions);
+    prefetch_lines(batch->rub, turning);
+    if (measures) {
+        prefetch_lines(batch->total, 1);
+        prefetch_lines(batch->apart, dimensions);
+    }
+    if (pass->has_rolling) {
+        prefetch_lines(batch->rolling, 3 + turning);
+    }
+}
 
 /* Over some contacts: the share of its reach by which each would overlap, times the square of its
  * frequency. */

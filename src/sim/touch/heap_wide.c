@@ -1,6 +1,8 @@
 #include "sim/touch/heap_loops.h"
 #include "sim/touch/vectors_wide.h"
 
+enum { STRIP = 8 };
+
 /* Shares of the reach: beyond the first a contact yields no more, and the second is let pass. */
 #define DEEPEST 0.1
 #define SLACK 0.003
@@ -219,19 +221,34 @@ INLINE WideMask run_lanes(const HeapPass *pass, Batch *batch, int lane, int dime
     return ends.is_crushed;
 }
 
+/* Each kind of work is one long chain, so the processor can only overlap it with the next batch's
+ * if it has a loop of its own. A strip of batches stays in the cache through all of them. */
 INLINE bool run_in(const HeapPass *given, Batch *batches, size_t count, int dimensions, HeapPassKind kind)
 {
     const HeapPass pass = *given; /* which no store can then change */
     WideMask crushed = wide_all(0) < 0;
-    for (Batch *batch = batches; batch < batches + count; batch++) {
-        for (int lane = 0; kind != HEAP_SOLVE && lane < BATCH_LANES; lane += WIDE) {
-            measure(&pass, batch, lane, dimensions);
+    for (size_t first = 0; first < count; first += STRIP) {
+        Batch *end = batches + size_min(first + STRIP, count);
+        for (Batch *batch = batches + first; (kind == HEAP_WARM_START || kind == HEAP_RELAX) && batch < end; batch++) {
+            for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
+                measure(&pass, batch, lane, dimensions);
+            }
         }
-        for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
-            crushed |= run_lanes(&pass, batch, lane, dimensions, kind);
+        for (Batch *batch = batches + first; batch < end; batch++) {
+            if (kind != HEAP_WARM_START && batch + STRIP < batches + count) {
+                prefetch_batch(&pass, batch + STRIP, dimensions, kind != HEAP_SOLVE);
+            }
+            for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
+                if (kind == HEAP_SEPARATE) {
+                    measure(&pass, batch, lane, dimensions); /* since it moves the balls itself */
+                }
+                crushed |= run_lanes(&pass, batch, lane, dimensions, kind);
+            }
         }
-        for (int lane = 0; kind == HEAP_RELAX && lane < BATCH_LANES; lane += WIDE) {
-            run_lanes(&pass, batch, lane, dimensions, HEAP_WARM_START);
+        for (Batch *batch = batches + first; kind == HEAP_RELAX && batch < end; batch++) {
+            for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
+                run_lanes(&pass, batch, lane, dimensions, HEAP_WARM_START);
+            }
         }
     }
     return wide_any(crushed);

@@ -32,7 +32,7 @@ void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, 
                                 normal, force.friction, force.torque });
 }
 
-static bool is_written(const Ball *ball)
+static inline bool is_written(const Ball *ball)
 {
     return ball->is_changed && ball->inverse_mass > 0 &&
            isfinite(vec3_extent(ball->position) + vec3_extent(ball->velocity) +
@@ -54,15 +54,15 @@ static void find_written(const Solver *solver, size_t first, int worker, Written
     written->group = member->group;
     written->block = member_block(member, first);
     written->block->worker = &solver->world->workers[worker];
-    written->count = 0;
-    LaneMask lanes = solver->traits.items[first / BLOCK_LANES].taken;
-    prefetch_balls(solver, first, lanes, sizeof(Ball));
-    FOR_EACH_LANE (lane, lanes) {
-        Ball *ball = &solver->balls.items[solver->ball_of.items[first + lane]];
-        written->balls[written->count] = ball;
-        written->lanes[written->count] = (uint8_t)lane;
-        written->count += is_written(ball);
+    BlockBalls taken;
+    list_balls(solver, first, solver->traits.items[first / BLOCK_LANES].taken, &taken);
+    size_t count = 0;
+    for (size_t i = 0; i < taken.count; i++) {
+        written->balls[count] = listed_ball(&taken, i);
+        written->lanes[count] = taken.lanes[i];
+        count += is_written(taken.balls[i]);
     }
+    written->count = count;
 }
 
 /* `offset` is that of a number in a ball. */

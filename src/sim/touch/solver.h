@@ -216,6 +216,7 @@ void ball_begin_slice(Solver *solver, uint32_t index);
 void ball_reset(Solver *solver, uint32_t index);
 /* `b` is NONE for one of a's surfaces. */
 Candidate candidate_make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface);
+void candidates_make(const Solver *solver, const uint32_t *pairs, size_t count, Candidate *made);
 
 /* results.c: back to the blocks. */
 /* Whether stages of motion follow the drift. Only then are the next two needed. */
@@ -232,7 +233,8 @@ void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, 
 bool sweep_find_pairs(Solver *solver, bool may_slice);
 /* Fills `found` with the particles that a ball may meet, now that it has turned. */
 void sweep_find_around(Solver *solver, const Ball *ball);
-
+/* For that, around two that are about to meet. It takes two rounds, of which the second waits for the first. */
+void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_second);
 void sweep_free(Sweep *sweep);
 
 /* meeting.c */
@@ -323,12 +325,34 @@ static inline Block *member_block(const Member *member, size_t number)
                          : group_pending_block(member->group, slot);
 }
 
-/* A block's balls lie all over the list. */
-__attribute__((always_inline)) static inline void prefetch_balls(const Solver *solver, size_t first, LaneMask lanes, size_t size)
+/* Some of a block's balls. They lie all over the memory, so each is asked for a little ahead. */
+typedef struct {
+    size_t count;
+    uint8_t lanes[BLOCK_LANES];
+    Ball *balls[BLOCK_LANES];
+} BlockBalls;
+
+enum { BALLS_AHEAD = 10 };
+
+__attribute__((always_inline)) static inline void list_balls(const Solver *solver, size_t first, LaneMask lanes, BlockBalls *list)
 {
+    size_t count = 0;
     FOR_EACH_LANE (lane, lanes) {
-        memory_prefetch(&solver->balls.items[solver->ball_of.items[first + lane]], size);
+        list->balls[count] = &solver->balls.items[solver->ball_of.items[first + lane]];
+        list->lanes[count++] = (uint8_t)lane;
     }
+    list->count = count;
+    for (size_t i = 0; i < size_min(count, BALLS_AHEAD); i++) {
+        memory_prefetch(list->balls[i], sizeof(Ball) + CACHE_LINE - 1);
+    }
+}
+
+__attribute__((always_inline)) static inline Ball *listed_ball(const BlockBalls *list, size_t i)
+{
+    if (i + BALLS_AHEAD < list->count) {
+        memory_prefetch(list->balls[i + BALLS_AHEAD], sizeof(Ball) + CACHE_LINE - 1);
+    }
+    return list->balls[i];
 }
 
 static inline uint64_t other_key(const Solver *solver, const Candidate *candidate)

@@ -318,10 +318,7 @@ static void make_candidates(void *context, size_t task, int worker)
     (void)worker;
     Solver *solver = context;
     const Finds *finds = &solver->sweep->finds.items[task];
-    for (size_t i = 0; i < finds->pairs.count; i += 2) {
-        solver->candidates.items[finds->first_candidate + i / 2] =
-            candidate_make(solver, finds->pairs.items[i], finds->pairs.items[i + 1], 0);
-    }
+    candidates_make(solver, finds->pairs.items, finds->pairs.count / 2, solver->candidates.items + finds->first_candidate);
 }
 
 bool sweep_find_pairs(Solver *solver, bool may_slice)
@@ -352,6 +349,16 @@ bool sweep_find_pairs(Solver *solver, bool may_slice)
     return true;
 }
 
+void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_second)
+{
+    const Level *level = solver->sweep && solver->sweep->level_count ? solver->sweep->levels : NULL;
+    if (level) {
+        __builtin_prefetch(&solver->sweep->entries.items[a->number]);
+        __builtin_prefetch(&solver->sweep->entries.items[b->number]);
+        grid_prefetch(&level->grid, &level->spheres, along_axes(level, a->position), is_second);
+    }
+}
+
 void sweep_find_around(Solver *solver, const Ball *ball)
 {
     uint32_t number = ball->number;
@@ -377,9 +384,8 @@ void sweep_find_around(Solver *solver, const Ball *ball)
     for (const Level *level = sweep->levels; isfinite(vec3_extent(bound.center) + bound.reach) && level < sweep->levels + sweep->level_count; level++) {
         for (size_t i = kept, end = kept + find_around(level, &bound, SIZE_MAX, found + kept); i < end; i++) {
             uint32_t other = level->spheres.slots[found[i] / 2];
-            if (other != number &&
-                (!solver->is_dilute || solver->ball_of.items[other] != NONE || ball_meets(solver, ball, other)) &&
-                may_hit(solver, number, other)) {
+            if (other != number && may_hit(solver, number, other) &&
+                (!solver->is_dilute || HAS_TRAIT(solver, other, taken) || ball_meets(solver, ball, other))) {
                 found[kept++] = other;
             }
         }
