@@ -239,6 +239,8 @@ typedef struct {
     Node active;
     Node *copies;
     Node next;
+    Condition *conditions;
+    size_t condition_count;
 } Inlining;
 
 static void inline_nodes(Inlining *job, size_t end)
@@ -260,6 +262,12 @@ static void inline_nodes(Inlining *job, size_t end)
         } else {
             copies[job->next] = (native_target_name() ? ir_expanded_op : ir_op3)(
                 job->into, node->op, copies[from[0]], copies[from[1]], copies[from[2]]);
+        }
+        for (Condition *each = job->conditions; each != job->conditions + job->condition_count; each++) {
+            if (each->node == job->next) {
+                each->copy = copies[job->next];
+                copies[job->next] = !each->is_known ? each->copy : each->value ? IR_TRUE : IR_FALSE;
+            }
         }
     }
 }
@@ -285,11 +293,11 @@ static void inline_with_loops(Inlining *job, size_t first, size_t last, size_t e
     inline_nodes(job, end);
 }
 
-void kernel_inline(const Kernel *kernel, Ir *into, const Node *inputs, Node active, Node *outputs,
-                   Node *masks)
+void kernel_inline_knowing(const Kernel *kernel, Ir *into, const Node *inputs, Node active,
+                           Node *outputs, Node *masks, Condition *conditions, size_t count)
 {
     const MapSpec *spec = &kernel->maps[0].spec;
-    Inlining job = { kernel, into, active, memory_new(kernel->ir.nodes.count, sizeof(Node)), 0 };
+    Inlining job = { kernel, into, active, memory_new(kernel->ir.nodes.count, sizeof(Node)), 0, conditions, count };
     for (size_t i = 0; i < spec->input_count; i++) {
         job.copies[spec->inputs[i]] = inputs[i];
     }
@@ -301,6 +309,46 @@ void kernel_inline(const Kernel *kernel, Ir *into, const Node *inputs, Node acti
         masks[i] = job.copies[spec->masks[i]];
     }
     memory_free(job.copies);
+}
+
+void kernel_inline(const Kernel *kernel, Ir *into, const Node *inputs, Node active, Node *outputs,
+                   Node *masks)
+{
+    kernel_inline_knowing(kernel, into, inputs, active, outputs, masks, &(Condition){ 0 }, 0);
+}
+
+size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found, size_t most)
+{
+    const Ir *ir = &kernel->ir;
+    const MapSpec *spec = &kernel->maps[0].spec;
+    bool *is_mask = ir_find_masks(ir), *follows = memory_new(2 * ir->nodes.count, sizeof(bool));
+    bool *is_read = follows + ir->nodes.count;
+    for (size_t i = 0; i < spec->input_count; i++) {
+        follows[spec->inputs[i]] = given[i];
+    }
+    for (size_t i = 0; i < spec->mask_count; i++) {
+        is_read[spec->masks[i]] = true;
+    }
+    for (Node i = 0; i < ir->nodes.count; i++) {
+        const IrNode *node = &ir->nodes.items[i];
+        int operands = node->kind == NODE_OP ? op_operand_count(node->op) : 0;
+        follows[i] |= node->kind != NODE_INPUT && !ir_is_variable(node);
+        for (int k = 0; k < operands; k++) {
+            follows[i] &= follows[node->operands[k]];
+        }
+        for (int k = 0; k < operands; k++) {
+            is_read[node->operands[k]] |= kernel->is_needed[i] && !(follows[i] && is_mask[i]);
+        }
+    }
+    size_t count = 0;
+    for (Node i = 0; i < ir->nodes.count && count < most; i++) {
+        if (is_mask[i] && follows[i] && is_read[i] && ir_rate(ir, i) == RATE_LANE) {
+            found[count++] = (Condition){ .node = i };
+        }
+    }
+    memory_free(is_mask);
+    memory_free(follows);
+    return count;
 }
 
 static void compile(Kernel *kernel, Map *map, InputSet varying, bool in_place)

@@ -34,6 +34,20 @@ size_t kernel_length(const Kernel *kernel);
 void kernel_inline(const Kernel *kernel, Ir *into, const Node *inputs, Node active, Node *outputs,
                    Node *masks);
 
+/* One of a kernel's masks, which the caller may know to be the same in all lanes. */
+typedef struct {
+    Node node;
+    bool is_known, value;
+    Node copy; /* as it was last inlined */
+} Condition;
+
+/* Lists the first map's masks that follow from the `given` inputs alone, and that the rest reads.
+ * Gives their number. */
+size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found, size_t most);
+/* As kernel_inline, with those that are known put in. */
+void kernel_inline_knowing(const Kernel *kernel, Ir *into, const Node *inputs, Node active,
+                           Node *outputs, Node *masks, Condition *conditions, size_t count);
+
 /* Compiles the maps that have run more than once, for the inputs that have always been shared. A
  * failure only leaves them to the VM. */
 void kernel_compile_hot(Kernel *kernel);

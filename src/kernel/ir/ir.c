@@ -237,3 +237,24 @@ Node ir_pin(Ir *ir, Node node)
     ARRAY_ADD(&ir->pinned, node);
     return ir_constant(ir, ir_value(ir, node));
 }
+
+bool *ir_find_masks(const Ir *ir)
+{
+    bool *is_mask = memory_new(ir->nodes.count, sizeof *is_mask);
+    is_mask[IR_FALSE] = is_mask[IR_TRUE] = true;
+    for (Node i = 0; i < ir->nodes.count; i++) {
+        const Node *from = ir->nodes.items[i].operands;
+        Op op = ir->nodes.items[i].op;
+        if (ir->nodes.items[i].kind != NODE_OP) {
+            continue;
+        }
+        if (op_is_logic(op)) {
+            is_mask[i] = is_mask[from[0]] && is_mask[from[op != OP_NOT]];
+        } else if (op == OP_SELECT || op == OP_SELECT_RARE) {
+            is_mask[i] = is_mask[from[1]] && is_mask[from[2]];
+        } else {
+            is_mask[i] = op == OP_LESS || op == OP_LESS_EQUAL || op == OP_EQUAL || op == OP_BEYOND;
+        }
+    }
+    return is_mask;
+}

@@ -77,7 +77,8 @@ Node ir_uniform(Ir *ir, double value);
 Node ir_bound(Ir *ir, const void *source);
 const void *ir_bound_source(const IrNode *node);
 /* OP_GATHER's second operand is a uniform that holds a table's address. This one has its table in
- * the pool, after its own place. The entries start at 0. */
+ * the pool, after its own place. The entries start at 0, and fill whole groups of lanes. No other
+ * table's last index is a constant. */
 Node ir_table(Ir *ir, size_t count);
 /* Valid until the next node is made. */
 double *ir_table_entries(Ir *ir, Node table);
@@ -100,6 +101,9 @@ void ir_forget_loops(Ir *ir, IrMark mark);
 double ir_value(const Ir *ir, Node node);
 /* Turns a uniform node into a constant. kernel_refresh then tells when it no longer holds. */
 Node ir_pin(Ir *ir, Node node);
+
+/* By node, for the caller to free. The operations on masks also work on the bits of numbers. */
+bool *ir_find_masks(const Ir *ir);
 
 static inline Rate ir_rate(const Ir *ir, Node node)
 {

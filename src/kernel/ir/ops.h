@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include <stdbool.h>
+
 enum { OP_MAX_OPERANDS = 4 };
 
 /* X(name, number of operands) */
@@ -26,3 +28,8 @@ typedef enum { FOR_EACH_OP(OP_ENUMERATOR) OP_COUNT } Op;
 #undef OP_ENUMERATOR
 
 int op_operand_count(Op op);
+
+static inline bool op_is_logic(Op op)
+{
+    return op == OP_AND || op == OP_OR || op == OP_NOT;
+}

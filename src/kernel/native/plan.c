@@ -142,11 +142,6 @@ static void find_ahead(Plan *plan, const Target *target)
     memory_free(cost);
 }
 
-static bool is_logic(Op op)
-{
-    return op == OP_AND || op == OP_OR || op == OP_NOT;
-}
-
 /* Marks what is read in a way that a predicate cannot be, or must outlast a call. */
 static void find_vectors(const Plan *plan, const Target *target, bool *is_vector)
 {
@@ -166,27 +161,10 @@ static void find_vectors(const Plan *plan, const Target *target, bool *is_vector
             is_vector[each->node] |=
                 plan->ahead[each->node] || schedule->lives_until[each->node] > next_call;
             next_call = target->has_instruction(each->op) ? next_call : i;
-            first = is_logic(each->op) ? 2 : each->op == OP_SELECT;
+            first = op_is_logic(each->op) ? 2 : each->op == OP_SELECT;
         }
         for (int k = first; k < each->operand_count; k++) {
             is_vector[each->operands[k]] = true;
-        }
-    }
-}
-
-/* The same operations also work on the bits of numbers. */
-static void find_masks(const Ir *ir, bool *is_mask)
-{
-    for (Node i = 0; i < ir->nodes.count; i++) {
-        const IrNode *node = &ir->nodes.items[i];
-        const Node *from = node->operands;
-        Op op = node->op;
-        is_mask[i] = i <= IR_TRUE;
-        if (node->kind == NODE_OP) {
-            is_mask[i] = is_logic(op) ? is_mask[from[0]] && is_mask[from[op != OP_NOT]]
-                         : op == OP_SELECT || op == OP_SELECT_RARE
-                             ? is_mask[from[1]] && is_mask[from[2]]
-                             : op == OP_LESS || op == OP_LESS_EQUAL || op == OP_EQUAL || op == OP_BEYOND;
         }
     }
 }
@@ -195,15 +173,14 @@ static void find_masks(const Ir *ir, bool *is_mask)
 static void allocate_predicates(Plan *plan, const Target *target, bool *is_vector)
 {
     uint32_t busy_until[MOST_PREDICATES] = { 0 };
-    bool *is_mask = memory_new(plan->ir->nodes.count, sizeof *is_mask);
-    find_masks(plan->ir, is_mask);
+    bool *is_mask = ir_find_masks(plan->ir);
     find_vectors(plan, target, is_vector);
     for (uint32_t i = 0; i < plan->schedule.list.count; i++) {
         const Instruction *each = &plan->schedule.list.items[i];
         if (each->kind != DO_COMPUTE || is_vector[each->node] || !is_mask[each->node]) {
             continue;
         }
-        bool fits = is_logic(each->op) ? plan->predicates[each->operands[0]] ||
+        bool fits = op_is_logic(each->op) ? plan->predicates[each->operands[0]] ||
                                              plan->predicates[each->operands[each->op != OP_NOT]]
                                        : each->op != OP_SELECT;
         for (unsigned k = 0; fits && k < target->predicate_count; k++) {

@@ -74,7 +74,7 @@ struct Target {
     void (*repeat)(Assembler *assembler, size_t start);
 
     bool is_pipelined; /* only then does it meet IN_NEXT_VECTOR */
-    /* OP_GATHER, for a table of at most MOST_SHORT_ENTRIES. NULL if it has no quicker way. */
+    /* OP_GATHER, for an ir_table of at most MOST_SHORT_ENTRIES. NULL if it has no quicker way. */
     void (*gather_short)(Assembler *assembler, unsigned result, const Location operands[3],
                          unsigned entries);
 

@@ -32,7 +32,7 @@ typedef struct {
 #define TEST_SIGNS ((Opcode){ 0x0f, MAP_0F38, PREFIX_66, false })
 #define BROADCAST ((Opcode){ 0x19, MAP_0F38, PREFIX_66, false })
 #define PERMUTE ((Opcode){ 0x16, MAP_0F38, PREFIX_66, true })
-#define SHIFT_EACH_LEFT ((Opcode){ 0x47, MAP_0F38, PREFIX_66, true })
+#define PERMUTE_TWO ((Opcode){ 0x7f, MAP_0F38, PREFIX_66, true })
 #define TEST_TO_MASK ((Opcode){ 0x27, MAP_0F38, PREFIX_66, false })
 #define INSERT_HALF ((Opcode){ 0x1a, MAP_0F3A, PREFIX_66, false })
 #define ROUND ((Opcode){ 0x09, MAP_0F3A, PREFIX_66, false })
@@ -277,29 +277,35 @@ static void begin_gather(Assembler *assembler, const Location in[3])
     put_general(assembler, MOVE, RAX, address_of(assembler, in[1], true));
 }
 
-/* A permutation of each eight entries, from the last eight down, for the lanes whose index is not
- * beyond them. Register 1 has ones from the index up, which shifts bring to the sign bit. */
+/* Sixteen entries at a time, from `first` on, by the low bits of register 0. */
+static void permute_sixteen(Assembler *assembler, unsigned out, unsigned first, unsigned entries)
+{
+    bool has_two = entries - first > 8;
+    if (has_two) {
+        put_opcode(assembler, LOAD, out, 0, RAX, 0);
+        put_address(assembler, out, (Address){ RAX, NO_INDEX, 0, first * 8 });
+    }
+    put_opcode(assembler, has_two ? PERMUTE_TWO : PERMUTE, out, 0, RAX, 0);
+    put_address(assembler, out, (Address){ RAX, NO_INDEX, 0, (first + 8 * has_two) * 8 });
+}
+
+/* The index's two high bits, shifted to the sign, say which sixteen it is among. */
 static void permute(Assembler *assembler, unsigned out, const Location in[3], unsigned entries)
 {
-    unsigned first = (entries - 1) / 8 * 8;
     begin_gather(assembler, in);
     encode(assembler, TRUNCATE_WIDE, 0, 0, in_register(0));
-    PUT(assembler, 0xb9); /* mov ecx, … */
-    put_word(assembler, (1U << (entries - first)) - 1);
-    PUT(assembler, 0xc5, 0xf9, 0x92, 0xc9); /* kmovb k1, ecx */
-    put_opcode(assembler, LOAD, 1, 0, RAX, K1 | ZEROING);
-    put_address(assembler, 1, (Address){ RAX, NO_INDEX, 0, first * 8 });
-    encode(assembler, PERMUTE, out, 0, in_register(1));
-    if (first > 0) {
-        encode(assembler, SHIFT_EACH_LEFT, 1, fetch(assembler, builtin_constant(IR_TRUE), 1),
-               in_register(0));
-    }
-    for (unsigned shift = 64 - first; first > 0; first -= 8, shift = 8) {
-        encode(assembler, SHIFT, SHIFT_LEFT, 1, in_register(1));
-        PUT(assembler, shift);
+    permute_sixteen(assembler, out, 0, entries);
+    for (unsigned first = 16; first < entries; first += 16) {
+        encode(assembler, SHIFT, SHIFT_LEFT, 1, in_register(0));
+        PUT(assembler, first == 32 ? 58 : 59);
         encode(assembler, VECTOR_TO_MASK, K1, 0, in_register(1));
-        put_opcode(assembler, PERMUTE, out, 0, RAX, K1);
-        put_address(assembler, out, (Address){ RAX, NO_INDEX, 0, (first - 8) * 8 });
+        if (first == 48) {
+            encode(assembler, SHIFT, SHIFT_LEFT, 1, in_register(0));
+            PUT(assembler, 58);
+            encode_masked(assembler, TEST_TO_MASK, K1, 1, builtin_constant(IR_SIGN_BIT), K1);
+        }
+        permute_sixteen(assembler, 1, first, entries);
+        encode_masked(assembler, LOAD, out, 0, in_register(1), K1);
     }
 }
 

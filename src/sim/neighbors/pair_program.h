@@ -13,10 +13,23 @@ typedef struct {
     size_t varying_count;
 } PairEnd;
 
+/* A mask that follows from one particle alone, such as whether its kind is a key of a table, mostly
+ * has one value for all. So it is tested once for each particle, and left out of the map. */
+enum { MOST_CONDITIONS = 16 };
+
+typedef struct {
+    Condition list[MOST_CONDITIONS];
+    uint8_t rules[MOST_CONDITIONS], ends[MOST_CONDITIONS];
+    bool has_been[MOST_CONDITIONS][2]; /* false, true */
+    size_t count;
+    Kernel *tests[2]; /* by end: from its varying fields to all the masks; NULL if it has none */
+} PairConditions;
+
 struct PairProgram {
     /* Its inputs are the distance, the vector from a to b, and the varying fields of a and of b.
      * Its terms are 0 for a pair out of range, and the first is NaN where a rule traps. */
     Kernel *kernel;
+    PairConditions conditions;
     ARRAY(uint64_t) signature; /* all that its shape depends on */
     double range, shared[2][FIELD_END];
 };
