@@ -263,7 +263,8 @@ static void inline_nodes(Inlining *job, size_t end)
             copies[job->next] = (native_target_name() ? ir_expanded_op : ir_op3)(
                 job->into, node->op, copies[from[0]], copies[from[1]], copies[from[2]]);
         }
-        for (Condition *each = job->conditions; each != job->conditions + job->condition_count; each++) {
+        for (Condition *each = job->conditions; each != job->conditions + job->condition_count;
+             each++) {
             if (each->node == job->next) {
                 each->copy = copies[job->next];
                 copies[job->next] = !each->is_known ? each->copy : each->value ? IR_TRUE : IR_FALSE;
@@ -297,7 +298,8 @@ void kernel_inline_knowing(const Kernel *kernel, Ir *into, const Node *inputs, N
                            Node *outputs, Node *masks, Condition *conditions, size_t count)
 {
     const MapSpec *spec = &kernel->maps[0].spec;
-    Inlining job = { kernel, into, active, memory_new(kernel->ir.nodes.count, sizeof(Node)), 0, conditions, count };
+    Inlining job = { kernel, into,       active, memory_new(kernel->ir.nodes.count, sizeof(Node)),
+                     0,      conditions, count };
     for (size_t i = 0; i < spec->input_count; i++) {
         job.copies[spec->inputs[i]] = inputs[i];
     }
@@ -317,7 +319,8 @@ void kernel_inline(const Kernel *kernel, Ir *into, const Node *inputs, Node acti
     kernel_inline_knowing(kernel, into, inputs, active, outputs, masks, &(Condition){ 0 }, 0);
 }
 
-size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found, size_t most)
+size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found,
+                              size_t most)
 {
     const Ir *ir = &kernel->ir;
     const MapSpec *spec = &kernel->maps[0].spec;

@@ -43,7 +43,8 @@ typedef struct {
 
 /* Lists the first map's masks that follow from the `given` inputs alone, and that the rest reads.
  * Gives their number. */
-size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found, size_t most);
+size_t kernel_find_conditions(const Kernel *kernel, const bool *given, Condition *found,
+                              size_t most);
 /* As kernel_inline, with those that are known put in. */
 void kernel_inline_knowing(const Kernel *kernel, Ir *into, const Node *inputs, Node active,
                            Node *outputs, Node *masks, Condition *conditions, size_t count);

@@ -91,6 +91,20 @@ class Conflicts(LiveCase):
             done = self.headless(start + source, "--eval", "assert(p.v < 100 and p.y > -400)", steps=90)
             self.assertRegex(done.stderr, f"scene.lua:2: warning: {name}: .*cannot hold")
 
+    def test_a_cloth_that_stretches_is_warned_of_and_a_shorter_dt_cures_it(self):
+        source = """
+            mote.scene { space = "3d", gravity = { 0, 0, -mote.g }, dt = mote.params { dt = 1 }.dt }
+            local g, knots = mote.group { forces = { mote.force.links { rigid = true } } }, {}
+            for i = 0, 3599 do
+              knots[i] = g:add { position = { i % 60 / 60, i // 60 / 60, 0 }, pinned = i == 0 or i == 59 }
+              if i % 60 > 0 then g:connect(knots[i - 1], knots[i]) end
+              if i >= 60 then g:connect(knots[i - 60], knots[i]) end
+            end
+        """
+        done = self.headless(source, "--set", "dt=0.1", steps=15)
+        self.assertRegex(done.stderr, r"scene.lua:2: warning: force.links: .*off by \d+%.*shorter dt")
+        self.assertEqual(self.headless(source, "--set", "dt=0.004", steps=375).stderr, "")
+
     def test_an_equation_that_does_not_compile_is_an_error_at_its_line(self):
         scene = """
             mote.constraint.equation { particles = { mote.particle {} }, zero = function(p)

@@ -26,6 +26,24 @@ SCENE = """
 
 
 class Touch(MoteCase):
+    def test_a_heap_that_sinks_in_is_warned_of_and_a_shorter_dt_cures_it(self):
+        source = """
+            local P = mote.params { dt = 1 }
+            mote.scene { gravity = { 0, -3000 }, dt = P.dt }
+            local bin = mote.deflector.box { min = { 0, 0 }, max = { 12.6, 200 }, bounce = 0 }
+            g = mote.group { radius = 0.5, collide = { bounce = 0 }, deflectors = { bin } }
+            g:spawn(720, { init = function(p, i)
+              local row = (i - 1) // 12
+              p.x, p.y = 0.55 + (i - 1) % 12 + row % 2 / 2, 0.5 + 0.867 * row
+            end })
+        """
+        for dt, steps, sinks in ((0.02, 30, True), (0.004, 150, False)):
+            done = self.headless(source, "--set", f"dt={dt}", "--eval", "g:mean 'y' / 26.07", steps=steps)
+            self.assertEqual(float(done.stdout) < 0.95, sinks, done.stdout)
+            self.assertRegex(
+                done.stderr, r"\Ascene.lua:4: warning: .*heap.*shorter dt\n\Z" if sinks else r"\A\Z"
+            )
+
     def hash_of(self, *words, steps=30, **env):
         return self.headless(SCENE, *words, "--eval", "mote.hash(), drum.impulse", steps=steps, **env).stdout
 

@@ -3,6 +3,7 @@ unit_names = [
   'camera',
   'differentiate',
   'elementary',
+  'grid',
   'kernel',
   'lanes',
   'native',

@@ -99,7 +99,8 @@ static void write_value(Writer *w)
         w->masks[w->mask_count++] = ir_op2(ir, LOGIC[below(w, 3)], ir_not(ir, m), n);
         break;
     case 2:
-        w->masks[w->mask_count++] = ir_op2(ir, OP_BEYOND, ir_div(ir, a, ir_op1(ir, OP_FLOOR, b)), b);
+        w->masks[w->mask_count++] =
+            ir_op2(ir, OP_BEYOND, ir_div(ir, a, ir_op1(ir, OP_FLOOR, b)), b);
         break;
     case 3:
         add_number(w, ir_select(ir, m, a, b));
@@ -293,7 +294,7 @@ TEST(zeros_infinities_and_nan_give_the_results_of_the_vm)
     static const struct {
         Op op;
         const char *name;
-    } OPS[] = { NAMED(MIN),  NAMED(MAX),   NAMED(NEG),       NAMED(ABS),     NAMED(SQRT),
+    } OPS[] = { NAMED(MIN),  NAMED(MAX),   NAMED(NEG),       NAMED(ABS),    NAMED(SQRT),
                 NAMED(CEIL), NAMED(FLOOR), NAMED(DIV),       NAMED(BEYOND), NAMED(GATHER),
                 NAMED(LESS), NAMED(EQUAL), NAMED(LESS_EQUAL) };
     double first[BLOCK_LANES], second[BLOCK_LANES];

@@ -31,8 +31,8 @@ typedef struct {
     const uint32_t *lives_until;
     Value *values;
     Registers now;
-    unsigned first_pinned;   /* the registers from here on hold lasting values throughout... */
-    unsigned first_ahead;    /* ...and from here on what was computed ahead, which else has slots */
+    unsigned first_pinned; /* the registers from here on hold lasting values throughout... */
+    unsigned first_ahead;  /* ...and from here on what was computed ahead, which else has slots */
     uint32_t ahead_slot;
     unsigned used_end;       /* none of the others from here on has been needed */
     ARRAY(Node) slot_owners; /* after those that are set aside */
@@ -206,7 +206,8 @@ static void generate_compute(Generator *g, const Instruction *instruction, uint3
     for (int k = 0; k < instruction->operand_count; k++) {
         Value *value = &g->values[from[k]];
         value->uses += instruction->op == OP_GATHER && k == 1 ? 0 : weight;
-        bool is_worth_it = !value->is_lasting && !g->plan->predicates[from[k]] && g->lives_until[from[k]] > g->at + 1 &&
+        bool is_worth_it = !value->is_lasting && !g->plan->predicates[from[k]] &&
+                           g->lives_until[from[k]] > g->at + 1 &&
                            register_in(g, &g->now, from[k]) < 0;
         int number = is_worth_it ? free_register(g, g->at) : -1;
         if (number >= 0) {
@@ -385,7 +386,8 @@ static void place_values(Generator *g)
         g->values[node] =
             (Value){ { IN_POOL, ir_place(plan->ir, node) }, is_pooled, .is_lasting = is_pooled };
         if (plan->predicates[node]) {
-            g->values[node] = (Value){ { IN_PREDICATE, plan->predicates[node] - 1U }, .has_memory = true };
+            g->values[node] =
+                (Value){ { IN_PREDICATE, plan->predicates[node] - 1U }, .has_memory = true };
         }
     }
     g->first_spill = (uint32_t)plan->spec->mask_count * MASK_SLOTS;
@@ -455,7 +457,8 @@ static void generate_ahead(Generator *g, Home home)
     unsigned first = g->target->first_register;
     for (uint32_t at = 0, done = 0; home == IN_NEXT_VECTOR && at < count; at++) {
         if (is_ahead(g, at) && g->plan->ahead[g->list[at].node] == AHEAD_RESULT) {
-            g->target->compute(g->assembler, OP_COPY, first, (Location[3]){ ahead_home(g, done++) });
+            g->target->compute(g->assembler, OP_COPY, first,
+                               (Location[3]){ ahead_home(g, done++) });
             g->now.holder[first] = g->list[at].node;
             g->now.is_saved[first++] = false;
         }
@@ -482,7 +485,8 @@ static void generate_ahead(Generator *g, Home home)
         g->used_end = (unsigned)size_max(g->used_end, result + 1);
         bool is_result = g->plan->ahead[each->node] == AHEAD_RESULT;
         Location to = is_result ? ahead_home(g, done++) : in_register(result);
-        g->target->compute(g->assembler, each->op, to.home == IN_REGISTER ? to.index : result, operands);
+        g->target->compute(g->assembler, each->op, to.home == IN_REGISTER ? to.index : result,
+                           operands);
         own.holder[result] = is_result ? NOBODY : each->node;
         if (to.home != IN_REGISTER) {
             g->target->store(g->assembler, to, in_register(result));

@@ -165,7 +165,8 @@ size_t native_run_columns(const Native *native, const double *pool, double **col
         const uint8_t *bytes = (const uint8_t *)scratch + i * MASK_SLOTS * SLOT_BYTES;
         bool is_made = spec->masks[i] != IR_FALSE;
         for (size_t block = 0; block < whole; block++, bytes += stride) {
-            masks[block * count + i] = is_made ? live[block] & read_mask(bytes, width, BLOCK_LANES) : 0;
+            masks[block * count + i] =
+                is_made ? live[block] & read_mask(bytes, width, BLOCK_LANES) : 0;
         }
         if (whole * BLOCK_LANES < lanes) {
             masks[whole * count + i] =

@@ -181,8 +181,8 @@ static void allocate_predicates(Plan *plan, const Target *target, bool *is_vecto
             continue;
         }
         bool fits = op_is_logic(each->op) ? plan->predicates[each->operands[0]] ||
-                                             plan->predicates[each->operands[each->op != OP_NOT]]
-                                       : each->op != OP_SELECT;
+                                                plan->predicates[each->operands[each->op != OP_NOT]]
+                                          : each->op != OP_SELECT;
         for (unsigned k = 0; fits && k < target->predicate_count; k++) {
             if (busy_until[k] <= i + 1) {
                 busy_until[k] = plan->schedule.lives_until[each->node];

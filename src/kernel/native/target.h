@@ -78,8 +78,9 @@ struct Target {
     void (*gather_short)(Assembler *assembler, unsigned result, const Location operands[3],
                          unsigned entries);
 
-    /* A mask that is only tested, stored by `store_mask`, selected by or combined by AND, OR and NOT
-     * may lie in a predicate. It comes from a comparison, or from combining a predicate with a mask. */
+    /* A mask that is only tested, stored by `store_mask`, selected by or combined by AND, OR and
+     * NOT may lie in a predicate. It comes from a comparison, or from combining a predicate with a
+     * mask. */
     unsigned predicate_count;
     void (*compute_predicate)(Assembler *assembler, Op op, unsigned result,
                               const Location operands[3]);

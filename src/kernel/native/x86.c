@@ -63,11 +63,11 @@ enum { BYTE_SQRT = 0x51 };
 static bool has_instruction(Op op)
 {
     static const bool others[OP_COUNT] = {
-        [OP_COPY] = true,    [OP_NEG] = true,         [OP_ABS] = true,
-        [OP_SQRT] = true,    [OP_FLOOR] = true,       [OP_CEIL] = true,
-        [OP_LESS] = true,    [OP_LESS_EQUAL] = true,  [OP_EQUAL] = true,
+        [OP_COPY] = true,   [OP_NEG] = true,         [OP_ABS] = true,
+        [OP_SQRT] = true,   [OP_FLOOR] = true,       [OP_CEIL] = true,
+        [OP_LESS] = true,   [OP_LESS_EQUAL] = true,  [OP_EQUAL] = true,
         [OP_BEYOND] = true, [OP_NOT] = true,         [OP_SELECT] = true,
-        [OP_GATHER] = true,  [OP_TO_EXPONENT] = true, [OP_FROM_EXPONENT] = true,
+        [OP_GATHER] = true, [OP_TO_EXPONENT] = true, [OP_FROM_EXPONENT] = true,
     };
     return TWO_OPERANDS[op] || others[op];
 }
@@ -191,7 +191,8 @@ static unsigned fetch(Assembler *assembler, Location value, unsigned spare)
 }
 
 /* At least one of the two is a predicate. */
-static void combine_with_predicate(Assembler *assembler, Op op, unsigned out, Location a, Location b)
+static void combine_with_predicate(Assembler *assembler, Op op, unsigned out, Location a,
+                                   Location b)
 {
     Location mask = a.home == IN_PREDICATE ? a : b, other = a.home == IN_PREDICATE ? b : a;
     other = other.home == IN_PREDICATE ? in_register(fetch(assembler, other, 0)) : other;
@@ -511,11 +512,11 @@ static void end(Assembler *assembler, size_t start)
     put_return(assembler);
 }
 
-#define X86_TARGET(name, width, registers, ...)                                      \
+#define X86_TARGET(name, width, registers, ...)                                               \
     {                                                                                         \
         name, width, FIRST_REGISTER, registers, COUNT_OF(ADDRESS_REGISTERS), has_instruction, \
             begin, end, compute, load_entry, call, store, store_mask, prefetch, jump_if_none, \
-            land, repeat, true, __VA_ARGS__                                                  \
+            land, repeat, true, __VA_ARGS__                                                   \
     }
 
 const Target AVX2_TARGET = X86_TARGET("avx2", 4, 16, .predicate_count = 0);

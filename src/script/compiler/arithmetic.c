@@ -22,8 +22,7 @@ static Value check_size(Compiler *c, Value value)
         value.bound = 0;
     } else if (!(value.bound < EXACT_INTEGER_LIMIT)) {
         Node is_inexact = op2(c, OP_BEYOND, value.number, constant(c, EXACT_INTEGER_LIMIT));
-        trap(c, both(c, value.is_integer, is_inexact),
-             "uses an integer beyond 2^53");
+        trap(c, both(c, value.is_integer, is_inexact), "uses an integer beyond 2^53");
         value.bound = EXACT_INTEGER_LIMIT - 1;
     }
     return value;

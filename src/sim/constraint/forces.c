@@ -8,6 +8,8 @@
 
 /* A large mechanism that stays more strained than this gets a warning. */
 #define WARNED_STRAIN 0.2
+/* Beyond this it has not failed, but is no longer fit to measure. */
+#define NOTICED_STRAIN 0.05
 
 static PointMass *mass_at(const Group *group, size_t slot)
 {
@@ -282,6 +284,12 @@ bool mechanism_settle(Mechanism *m, Error *error)
     }
     if (broken && (m->is_stuck || strain > WARNED_STRAIN)) {
         warn_of_conflict(m, broken);
+    } else if (broken && strain > NOTICED_STRAIN && m->world->grip.id == 0) {
+        warn_at(
+            broken->constraint->place,
+            "%s: at t = %.6g a length is off by %.0f%%, since so large a mechanism is iterated; "
+            "use a much shorter dt",
+            name_of(broken), m->time, 100 * strain);
     }
     FOR_EACH_MASS (mass, m) {
         for (int axis = 0;

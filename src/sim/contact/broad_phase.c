@@ -61,7 +61,8 @@ static double distance_to_core(const Surface *surface, Vec3 point)
         return vec3_length(vec3_add_scaled(away, surface->direction, -along));
     }
     for (int axis = 0; axis < 3; axis++) {
-        away.axis[axis] -= clamp(away.axis[axis], 0, surface->to.axis[axis] - surface->from.axis[axis]);
+        away.axis[axis] -=
+            clamp(away.axis[axis], 0, surface->to.axis[axis] - surface->from.axis[axis]);
     }
     return vec3_length(away);
 }
@@ -84,7 +85,8 @@ static void mark_cells(BroadPhase *broad, const Surface *surface, Bounds bounds,
                 Vec3 cell = vec3((double)x + 0.5, (double)y + 0.5,
                                  surface->dimensions == 3 ? (double)z + 0.5 : 0);
                 Vec3 center = vec3_add_scaled(broad->origin, cell, size);
-                double distance = measures ? (distance_to_core(surface, center) - margin) * scale : 0;
+                double distance =
+                    measures ? (distance_to_core(surface, center) - margin) * scale : 0;
                 row[x] = distance < row[x] ? distance : row[x];
             }
         }
@@ -264,7 +266,8 @@ Node broad_phase_build_test(const BroadPhase *broad, Ir *ir, IrVec point, Node r
         Node offset = ir_sub(ir, point.axis[axis], ir_bound(ir, &broad->origin.axis[axis]));
         Node at = ir_mul(ir, offset, scale), above = ir_op2(ir, OP_MAX, at, IR_ZERO);
         Node within = ir_op2(ir, OP_MIN, above, ir_scale(ir, cells, 1 - 1e-12));
-        Node cell = ir_op1(ir, OP_FLOOR, within), beyond = ir_op1(ir, OP_ABS, ir_sub(ir, at, within));
+        Node cell = ir_op1(ir, OP_FLOOR, within),
+             beyond = ir_op1(ir, OP_ABS, ir_sub(ir, at, within));
         off_center.axis[axis] = ir_sub(ir, ir_sub(ir, within, ir_constant(ir, 0.5)), cell);
         outside = axis == 0 ? beyond : ir_op2(ir, OP_MAX, outside, beyond);
         index = ir_sum(ir, index, ir_mul(ir, cell, stride));
@@ -272,7 +275,8 @@ Node broad_phase_build_test(const BroadPhase *broad, Ir *ir, IrVec point, Node r
     }
     Node table = ir_bound(ir, &broad->table);
     Node distance = ir_op3(ir, OP_GATHER, index, table, ir_sub(ir, stride, one));
-    Node limit = ir_add(ir, ir_mul(ir, reach, ir_scale(ir, scale, SAFETY)), ir_constant(ir, SAFETY - 1));
+    Node limit =
+        ir_add(ir, ir_mul(ir, reach, ir_scale(ir, scale, SAFETY)), ir_constant(ir, SAFETY - 1));
     Node room = ir_op2(ir, OP_MAX, ir_sub(ir, distance, limit), IR_ZERO);
     return ir_and(ir, ir_at_most(ir, ir_mul(ir, room, room), vec_dot(ir, off_center, off_center)),
                   ir_at_most(ir, outside, limit));

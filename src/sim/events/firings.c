@@ -3,6 +3,7 @@
 #include "sim/world.h"
 
 #include <assert.h>
+#include <stdlib.h>
 
 enum { FEWEST_FOR_RADIX_SORT = 32 };
 
@@ -36,8 +37,9 @@ static int compare_numbers(double a, double b)
 }
 
 /* Two impacts in a corner may share an instant; their normals then decide. */
-static int compare(const SortedFiring *first, const SortedFiring *second)
+static int compare(const void *one, const void *other)
 {
+    const SortedFiring *first = one, *second = other;
     for (int key = 1; key >= 0; key--) {
         if (first->keys[key] != second->keys[key]) {
             return first->keys[key] < second->keys[key] ? -1 : 1;
@@ -50,18 +52,6 @@ static int compare(const SortedFiring *first, const SortedFiring *second)
         order = order ? order : compare_numbers(a->velocity.axis[axis], b->velocity.axis[axis]);
     }
     return order;
-}
-
-static void insertion_sort(SortedFiring *items, size_t count)
-{
-    for (size_t i = 1; i < count; i++) {
-        SortedFiring item = items[i];
-        size_t place = i;
-        for (; place > 0 && compare(&item, &items[place - 1]) < 0; place--) {
-            items[place] = items[place - 1];
-        }
-        items[place] = item;
-    }
 }
 
 static void sort_by_byte(const SortedFiring *from, SortedFiring *to, size_t count, int key,
@@ -121,10 +111,19 @@ const SortedFiring *firings_sort(World *world)
         const Firing *firing = &firings->list.items[i];
         items[i] = (SortedFiring){ { firing->hit.id, firing->event->rank }, firing };
     }
-    if (count >= FEWEST_FOR_RADIX_SORT) {
-        items = radix_sort(items, items + count, count);
+    if (count < FEWEST_FOR_RADIX_SORT) {
+        qsort(items, count, sizeof *items, compare);
+        return items;
     }
-    /* All that is then left to order is each particle's few firings of one event. */
-    insertion_sort(items, count);
+    items = radix_sort(items, items + count, count);
+    /* All that is then left to order is each particle's firings of one event. */
+    for (size_t first = 0, end = 1; first < count; first = end++) {
+        while (end < count && memcmp(items[end].keys, items[first].keys, sizeof items->keys) == 0) {
+            end++;
+        }
+        if (end - first > 1) {
+            qsort(items + first, end - first, sizeof *items, compare);
+        }
+    }
     return items;
 }

@@ -34,7 +34,8 @@ static double rough_median(const GridEntries *points, int axis)
 }
 
 /* If the keys cannot span them all, those far from the crowd share the outermost cells. */
-static GridAxis lay_axis(const Grid *grid, const GridEntries *points, int axis, const double ends[2], double range)
+static GridAxis lay_axis(const Grid *grid, const GridEntries *points, int axis,
+                         const double ends[2], double range)
 {
     double most = grid->dimensions == 3 ? 0x1p20 : 0x1p28, size = grid->period.size.axis[axis];
     int64_t reach = axis == 0 ? GRID_FINE : 1;
@@ -209,12 +210,14 @@ bool grid_make(Grid *grid, World *world, GridEntries *points, double range, Aren
     }
     lay(grid, points, ends, range);
     Grid wide = *grid;
-    for (int i = 0; i < MOST_WIDENINGS && !has_fewer_cells(&wide, points->count, USUAL_CELLS); i++) {
+    for (int i = 0; i < MOST_WIDENINGS && !has_fewer_cells(&wide, points->count, USUAL_CELLS);
+         i++) {
         width *= has_fewer_cells(&wide, points->count, 8 * USUAL_CELLS) ? 1.25 : 2;
         lay(&wide, points, ends, width);
     }
     if (width > range && has_fewer_cells(&wide, points->count, USUAL_CELLS) &&
-        sort_within(&wide, world, points, (uint64_t)MOST_IN_WIDE_CELL * points->count, arena, sorted)) {
+        sort_within(&wide, world, points, (uint64_t)MOST_IN_WIDE_CELL * points->count, arena,
+                    sorted)) {
         *grid = wide;
         return true;
     }
@@ -234,7 +237,8 @@ void grid_prefetch(const Grid *grid, const GridEntries *spheres, Vec3 point, boo
                 continue;
             }
             size_t entry = start[axes[0].reach];
-            const double *columns[] = { spheres->radii, spheres->position[0], spheres->position[1], spheres->position[2] };
+            const double *columns[] = { spheres->radii, spheres->position[0], spheres->position[1],
+                                        spheres->position[2] };
             __builtin_prefetch(spheres->slots + entry);
             for (int i = 0; i <= grid->dimensions; i++) {
                 __builtin_prefetch(columns[i] + entry);

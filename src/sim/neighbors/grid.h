@@ -1,5 +1,5 @@
-/* The search for neighbours, of pair laws, sums and contacts alike: points sorted by cell, row after
- * row, so that those near one of them lie in a few runs.
+/* The search for neighbours, of pair laws, sums and contacts alike: points sorted by cell, row
+ * after row, so that those near one of them lie in a few runs.
  *
  * The order follows from the positions alone. Empty cells cost nothing, so points may lie as far
  * apart as they like. */
@@ -72,9 +72,9 @@ typedef struct {
     void (*span)(const GridEntries *entries, int axis, double ends[2]);
     /* Folds one coordinate of the entries into the period, and adds its cell to their keys. */
     void (*locate)(const Grid *grid, int axis, GridEntries *entries);
-    /* Finds the sources within range of LANE_GROUP targets, and gives the greatest number for one, or
-     * SIZE_MAX when out of memory. `found` gets a list for each, which is padded beyond that length
-     * with the place after the last. */
+    /* Finds the sources within range of LANE_GROUP targets, and gives the greatest number for one,
+     * or SIZE_MAX when out of memory. `found` gets a list for each, which is padded beyond that
+     * length with the place after the last. */
     size_t (*find_in_range)(const GridSearch *search, size_t first, Arena *arena,
                             uint32_t *found[LANE_GROUP]);
     /* For spheres no wider than a cell: the pairs that overlap, each once, and at most `most` for

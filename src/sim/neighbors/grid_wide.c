@@ -192,7 +192,8 @@ ALWAYS_INLINE size_t test_run(const Test *test, Run run, uint32_t *found, size_t
 {
     size_t entry = run.begin;
     do {
-        Wide squared, reach = are_spheres ? test->radius + wide_load(test->radii + entry) : test->radius;
+        Wide squared,
+            reach = are_spheres ? test->radius + wide_load(test->radii + entry) : test->radius;
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
             Wide apart = wide_load(test->sources[axis] + entry) - test->at[axis];
@@ -266,9 +267,10 @@ ALWAYS_INLINE bool is_plain(const Grid *grid, const GridEntries *entries, size_t
     for (int axis = 0; axis < dimensions; axis++) {
         const GridAxis *layout = &grid->axes[axis];
         double cell = (entries->position[axis][entry] - layout->origin) * layout->scale;
-        is_inner &= layout->reach > 0 &&
-                    (grid->period.size.axis[axis] == 0 ||
-                     (cell >= (double)layout->reach && cell < (double)(layout->cells - layout->reach)));
+        is_inner &=
+            layout->reach > 0 &&
+            (grid->period.size.axis[axis] == 0 ||
+             (cell >= (double)layout->reach && cell < (double)(layout->cells - layout->reach)));
     }
     return is_inner;
 }
@@ -376,11 +378,11 @@ ALWAYS_INLINE size_t find_around_in(const Grid *grid, const GridEntries *spheres
             int64_t row = grid->axes[0].reach + key_along(&grid->axes[1], y) +
                           (dimensions == 3 ? key_along(&grid->axes[2], z) : 0);
             if (beyond > 0) {
-                count = test_run(&test, run_of(spheres, row, row + beyond - 1, &guess), found, count,
-                                 most, dimensions, true, true);
+                count = test_run(&test, run_of(spheres, row, row + beyond - 1, &guess), found,
+                                 count, most, dimensions, true, true);
             }
-            count = test_run(&test, run_of(spheres, row + cells[0].first, row + last, &guess), found,
-                             count, most, dimensions, true, true);
+            count = test_run(&test, run_of(spheres, row + cells[0].first, row + last, &guess),
+                             found, count, most, dimensions, true, true);
         }
     }
     return count;

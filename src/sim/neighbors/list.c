@@ -150,12 +150,14 @@ static bool make_side(NeighborList *list, NeighborSide *side, const Bodies *bodi
     World *world = bodies->group->world;
     ArenaMark mark = arena_mark(&world->step_memory);
     GridEntries points;
-    bool has_memory = bodies->slots < INT32_MAX &&
+    bool has_memory =
+        bodies->slots < INT32_MAX &&
         grid_take_entries(&points, bodies->living, world->dimensions, false, &world->step_memory);
     if (has_memory) {
         list_living(bodies, world->dimensions, &points);
         has_memory = side == &list->sources
-                         ? grid_make(&list->grid, world, &points, list->search_reach, &list->memory, &side->entries)
+                         ? grid_make(&list->grid, world, &points, list->search_reach, &list->memory,
+                                     &side->entries)
                          : grid_sort(&list->grid, world, &points, &list->memory, &side->entries);
     }
     arena_release(&world->step_memory, mark);
@@ -239,7 +241,8 @@ static bool find_rows(NeighborList *list, NeighborChunk *chunk)
     }
     uint32_t *found[LANE_GROUP];
     const GridEntries *sources = &list->sources.entries;
-    GridSearch search = { &list->grid, list->query.own == list->query.other ? sources : &list->targets.entries,
+    GridSearch search = { &list->grid,
+                          list->query.own == list->query.other ? sources : &list->targets.entries,
                           sources, list->search_reach };
     chunk->row_count =
         WIDE_CHOOSE(grid_loops)->find_in_range(&search, chunk->first, &chunk->worker->arena, found);

@@ -191,7 +191,8 @@ ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
             Wide now = load_slots(bodies->columns[position_field(axis)].copy.items, slots);
-            Wide offset = now - grid->period.min.axis[axis], size = period_size(&grid->period, axis);
+            Wide offset = now - grid->period.min.axis[axis],
+                 size = period_size(&grid->period, axis);
             if (grid->period.size.axis[axis] > 0 && wide_any((offset < 0) | (offset >= size))) {
                 for (size_t lane = 0; lane < WIDE; lane++) {
                     now[lane] = period_fold(&grid->period, axis, now[lane]);
@@ -309,5 +310,4 @@ static void interleave(uint32_t *const found[LANE_GROUP], size_t row_count, uint
     }
 }
 
-const NeighborLoops WIDE_NAME(neighbor_loops) = { follow, interleave,
-                                                  measure, gather, repeat };
+const NeighborLoops WIDE_NAME(neighbor_loops) = { follow, interleave, measure, gather, repeat };

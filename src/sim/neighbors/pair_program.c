@@ -55,7 +55,8 @@ static IrVec inline_rule(Writing *w, const PairSum *sum, size_t number)
                         ? ir_bound(&w->ir, &rule->random_key)
                         : w->fields[input.source == INPUT_OTHER_FIELD][input.index];
     }
-    kernel_inline_knowing(rule->kernel, &w->ir, inputs, w->in_range, outputs, masks, conditions->list + first, end - first);
+    kernel_inline_knowing(rule->kernel, &w->ir, inputs, w->in_range, outputs, masks,
+                          conditions->list + first, end - first);
     w->trapped = ir_or(&w->ir, w->trapped, masks[RULE_TRAPPED]);
     return (IrVec){ { outputs[0], outputs[1], outputs[2] } };
 }
@@ -143,12 +144,14 @@ static void write_tests(PairProgram *program, const PairSum *sum, const PairEnd 
         for (size_t i = 0; i < conditions->count; i++) {
             masks[i] = conditions->ends[i] == end ? conditions->list[i].copy : IR_FALSE;
         }
-        conditions->tests[end] = kernel_create(&w.ir, &(MapSpec){ .masks = masks, .mask_count = conditions->count }, 1);
+        conditions->tests[end] =
+            kernel_create(&w.ir, &(MapSpec){ .masks = masks, .mask_count = conditions->count }, 1);
     }
 }
 
 /* What a test that cannot run would have said is not known. */
-static void test_end(PairConditions *conditions, const Bodies *bodies, const PairEnd ends[2], int end)
+static void test_end(PairConditions *conditions, const Bodies *bodies, const PairEnd ends[2],
+                     int end)
 {
     Kernel *test = conditions->tests[end];
     Arena *arena = &bodies->group->world->workers->arena;
@@ -160,9 +163,12 @@ static void test_end(PairConditions *conditions, const Bodies *bodies, const Pai
         for (size_t i = 0; i < ends[end].varying_count; i++) {
             inputs[i] = lanes_varying(ends[end].values[ends[end].varying[i]].at + first);
         }
-        LaneMask masks[MOST_CONDITIONS], live = bodies->live.items[first / BLOCK_LANES] & first_lanes(count);
+        LaneMask masks[MOST_CONDITIONS],
+            live = bodies->live.items[first / BLOCK_LANES] & first_lanes(count);
         ArenaMark mark = arena_mark(arena);
-        bool has_run = kernel_run(test, 0, &(KernelRun){ round_up(count, LANE_GROUP), live, INFINITY, inputs, NULL, masks, arena, arena }) <= RAN_VM;
+        bool has_run = kernel_run(test, 0,
+                                  &(KernelRun){ round_up(count, LANE_GROUP), live, INFINITY, inputs,
+                                                NULL, masks, arena, arena }) <= RAN_VM;
         arena_release(arena, mark);
         for (size_t i = 0; i < conditions->count; i++) {
             if (conditions->ends[i] == end) {
@@ -179,7 +185,8 @@ static bool test_conditions(PairConditions *conditions, const PairSum *sum, cons
 {
     bool holds = true, is_due[2] = { false, false };
     for (size_t i = 0; i < conditions->count; i++) {
-        is_due[conditions->ends[i]] |= !(conditions->has_been[i][false] && conditions->has_been[i][true]);
+        is_due[conditions->ends[i]] |=
+            !(conditions->has_been[i][false] && conditions->has_been[i][true]);
     }
     for (int end = 0; end < 2; end++) {
         if (is_due[end]) {

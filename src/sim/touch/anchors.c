@@ -26,7 +26,8 @@ bool anchors_add(Heap *heap, uint32_t index)
     bool is_first = heap->places.items[candidate->a] != NONE;
     return candidate_is(solver, candidate, SURFACE_SEAM) ||
            SOLVER_PUSH(solver, &heap->anchors,
-                       (Anchor){ index, &solver->balls.items[is_first ? candidate->a : candidate->b],
+                       (Anchor){ index,
+                                 &solver->balls.items[is_first ? candidate->a : candidate->b],
                                  is_first ? 1 : -1, candidate_is(solver, candidate, SURFACE_TRACK),
                                  .material = material_of(solver, candidate) });
 }
@@ -60,14 +61,17 @@ static Load facing(const Anchor *anchor, Load load, double factor)
 void anchors_begin(Heap *heap)
 {
     const Solver *solver = heap->solver;
-    FOR_EACH_ANCHOR(anchor, heap) {
+    FOR_EACH_ANCHOR(anchor, heap)
+    {
         const Candidate *candidate = &solver->candidates.items[anchor->candidate];
         anchor->meeting = meet_anchor(heap, anchor, solver->from);
         anchor->meeting.gap = fmax(anchor->meeting.gap, 0);
-        anchor->impulse = facing(anchor, warm_force(candidate, anchor->free) ? last_load(candidate) : (Load){ 0 }, heap->substep);
+        anchor->impulse =
+            facing(anchor, warm_force(candidate, anchor->free) ? last_load(candidate) : (Load){ 0 },
+                   heap->substep);
         if (!candidate->last) {
-            anchor->arrival =
-                heap_find_arrival(solver, &anchor->meeting, anchor->free, NULL, anchor->material.bounce);
+            anchor->arrival = heap_find_arrival(solver, &anchor->meeting, anchor->free, NULL,
+                                                anchor->material.bounce);
         }
     }
 }
@@ -84,7 +88,8 @@ static void close_gap(Heap *heap, const Anchor *anchor, double gap)
 /* First by the last tangent plane, since a thin wall has another side. */
 void anchors_keep_out(Heap *heap, double time)
 {
-    FOR_EACH_ANCHOR(anchor, heap) {
+    FOR_EACH_ANCHOR(anchor, heap)
+    {
         heap_take_motion(heap, anchor->free);
         Vec3 moved = vec3_add_scaled(vec3_sub(heap_shift_of(heap, anchor->free), anchor->shift),
                                      anchor->meeting.carried, -heap->substep);
@@ -132,7 +137,8 @@ static void solve_anchor(const Heap *heap, Anchor *anchor)
 
 void anchors_run(Heap *heap, HeapPassKind kind)
 {
-    FOR_EACH_ANCHOR(anchor, heap) {
+    FOR_EACH_ANCHOR(anchor, heap)
+    {
         heap_take_motion(heap, anchor->free);
         if (kind == HEAP_WARM_START) {
             apply_impulse(anchor->free, NULL, &anchor->meeting, anchor->impulse, 1);
@@ -162,7 +168,8 @@ static void end_anchor(Heap *heap, const Anchor *anchor)
 
 void anchors_end(Heap *heap)
 {
-    FOR_EACH_ANCHOR(anchor, heap) {
+    FOR_EACH_ANCHOR(anchor, heap)
+    {
         end_anchor(heap, anchor);
     }
 }

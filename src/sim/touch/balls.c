@@ -50,7 +50,8 @@ static void find_ways(const Solver *solver, Block *block, LaneMask lanes, Ways *
                         .dt = world->dt,
                         .dimensions = solver->dimensions,
                         .has_inertia = group->motion == MOTION_DYNAMIC,
-                        .is_staggered = solver_is_staggered(solver, group) && !solver->members.items[0].trial,
+                        .is_staggered =
+                            solver_is_staggered(solver, group) && !solver->members.items[0].trial,
                         .has_kick = !solver->is_early && group->step.stages > 1 };
     for (int axis = 0; axis < solver->dimensions; axis++) {
         for (Field field = position_field(axis); field <= FIELD_VZ; field += FIELD_VX) {
@@ -62,11 +63,13 @@ static void find_ways(const Solver *solver, Block *block, LaneMask lanes, Ways *
     WIDE_CHOOSE(way_loops)->find(&drifted, lanes, ways);
     /* One that is held comes to its place at the speed of the hand. */
     FOR_EACH_LANE (lane, world->grip.id && !lanes_all_are(drifted.pinned, 0) ? lanes : 0) {
-        if (lane_value(drifted.pinned, lane) > 0 && world->grip.id == (uint64_t)block_id(block, lane)) {
+        if (lane_value(drifted.pinned, lane) > 0 &&
+            world->grip.id == (uint64_t)block_id(block, lane)) {
             Vec3 position = way_vector(ways->position, lane, solver->dimensions);
             set_way_vector(ways->velocity, lane, world->grip.velocity);
-            set_way_vector(ways->position, lane,
-                           vec3_add_scaled(position, world->grip.velocity, -lane_value(block->dt, lane)));
+            set_way_vector(
+                ways->position, lane,
+                vec3_add_scaled(position, world->grip.velocity, -lane_value(block->dt, lane)));
         }
     }
 }
@@ -98,12 +101,14 @@ static void open_block(Solver *solver, Block *block, size_t first)
         traits->fixed |= constraints_are_stuck(group, block_slot(block, lane)) ? lane_bit(lane) : 0;
     }
     Lanes radii = block_scaled(block, block_field(block, FIELD_SIZE), group->contact_scale);
-    block->loops->ops[OP_COPY](solver->radii.items + first, (Lanes[OP_MAX_OPERANDS]){ radii }, block->lanes);
+    block->loops->ops[OP_COPY](solver->radii.items + first, (Lanes[OP_MAX_OPERANDS]){ radii },
+                               block->lanes);
     traits->points = block_where(block, block_op2(block, OP_LESS_EQUAL, radii, lanes_zero()));
 }
 
 /* Blocks are read in bursts, which the processor's own prefetching does not foresee. */
-__attribute__((always_inline)) static inline void prefetch_next_block(const Solver *solver, const Member *member, size_t first)
+__attribute__((always_inline)) static inline void
+prefetch_next_block(const Solver *solver, const Member *member, size_t first)
 {
     if (first - member->first + BLOCK_LANES >= member->slots) {
         return;
@@ -111,8 +116,10 @@ __attribute__((always_inline)) static inline void prefetch_next_block(const Solv
     const Block *block = member_block(member, first + BLOCK_LANES);
     for (int axis = 0; axis < solver->dimensions; axis++) {
         const Field velocity = velocity_field(axis);
-        const Lanes columns[] = { block_stored(block, position_field(axis)), block_stored(block, velocity),
-                                  block->changed & field_bit(velocity) ? block->values[velocity] : lanes_zero() };
+        const Lanes columns[] = { block_stored(block, position_field(axis)),
+                                  block_stored(block, velocity),
+                                  block->changed & field_bit(velocity) ? block->values[velocity]
+                                                                       : lanes_zero() };
         for (size_t i = 0; i < COUNT_OF(columns); i++) {
             memory_prefetch(columns[i].at, columns[i].step ? BLOCK_LANES * sizeof(double) : 0);
         }
@@ -142,8 +149,10 @@ static void bound_blocks(Solver *solver, size_t first, size_t end, int worker)
                               solver->bounds.items + first,
                               solver->is_dilute ? solver->courses.items + first : NULL };
         traits->bounded = WIDE_CHOOSE(way_loops)->bound(&bounding, &ways, lanes, &traits->reaches);
-        traits->near_wall = member->group->motion == MOTION_KINEMATIC ? 0 :
-            walls_near_block(solver, member->group, bounding.bounds, traits->bounded, worker);
+        traits->near_wall =
+            member->group->motion == MOTION_KINEMATIC
+                ? 0
+                : walls_near_block(solver, member->group, bounding.bounds, traits->bounded, worker);
         memset(solver->first_link.items + first, 0, BLOCK_LANES * sizeof(uint32_t));
     }
 }
@@ -204,7 +213,8 @@ void balls_bound(Solver *solver)
     }
 }
 
-__attribute__((always_inline)) static inline void make(const Solver *solver, uint32_t a, uint32_t b, uint32_t surface, Candidate *made)
+__attribute__((always_inline)) static inline void make(const Solver *solver, uint32_t a, uint32_t b,
+                                                       uint32_t surface, Candidate *made)
 {
     bool is_older = b == NONE || solver->balls.items[a].id < solver->balls.items[b].id;
     uint32_t swapped = (a ^ b) & (is_older - 1U);
@@ -240,7 +250,8 @@ void candidates_make(const Solver *solver, const uint32_t *pairs, size_t count, 
             uint32_t far = pairs[2 * (i + AHEAD) + 1], near = pairs[2 * i + AHEAD + 1];
             __builtin_prefetch(&solver->balls.items[far].id);
             __builtin_prefetch(&solver->first_link.items[solver->numbers.items[far]]);
-            __builtin_prefetch(&solver->links.items[solver->first_link.items[solver->numbers.items[near]]]);
+            __builtin_prefetch(
+                &solver->links.items[solver->first_link.items[solver->numbers.items[near]]]);
         }
         make(solver, pairs[2 * i], pairs[2 * i + 1], 0, &made[i]);
     }
@@ -255,7 +266,8 @@ static void open_spins(const Group *group, const Block *block, Lanes spins[3])
     }
 }
 
-__attribute__((always_inline)) static inline void load_motion(const Ways *ways, const Lanes spins[3], size_t lane, int dimensions, Ball *ball)
+__attribute__((always_inline)) static inline void
+load_motion(const Ways *ways, const Lanes spins[3], size_t lane, int dimensions, Ball *ball)
 {
     ball->time = ways->time[lane];
     ball->position = way_vector(ways->position, lane, dimensions);
@@ -303,7 +315,8 @@ static void load_lanes(Solver *solver, uint32_t first, LaneMask lanes)
         ball->slot = number - member->first;
         ball->id = store_id(&group->store, ball->slot);
         ball->radius = solver->radii.items[number];
-        ball->inverse_mass = has_fixed && (traits->fixed & lane_bit(lane)) ? 0 : 1 / lane_value(masses, lane);
+        ball->inverse_mass =
+            has_fixed && (traits->fixed & lane_bit(lane)) ? 0 : 1 / lane_value(masses, lane);
         double gyration = inertia * ball->radius * ball->radius;
         ball->inverse_inertia = gyration > 0 ? ball->inverse_mass / gyration : 0;
         ball->is_changed = false;

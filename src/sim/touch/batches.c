@@ -7,7 +7,9 @@ static inline Pairing pairing_of(const Heap *heap, uint32_t index)
 {
     const Candidate *candidate = &heap->solver->candidates.items[index];
     const uint32_t *places = heap->places.items;
-    return (Pairing){ index, { places[candidate->a], candidate->b == NONE ? NONE : places[candidate->b] } };
+    return (Pairing){
+        index, { places[candidate->a], candidate->b == NONE ? NONE : places[candidate->b] }
+    };
 }
 
 static inline bool is_paired(Pairing pairing)
@@ -76,8 +78,10 @@ bool batches_sort(Heap *heap)
     return true;
 }
 
-__attribute__((always_inline)) static inline void fill_lane(const HeapPass *pass, Task *task, uint32_t place, Pairing pairing,
-                      const ContactForce *last, const Material *material)
+__attribute__((always_inline)) static inline void fill_lane(const HeapPass *pass, Task *task,
+                                                            uint32_t place, Pairing pairing,
+                                                            const ContactForce *last,
+                                                            const Material *material)
 {
     static const ContactForce none[1];
     const ContactForce *const forces[] = { none, last };
@@ -110,7 +114,8 @@ static uint32_t clear_rest(const Heap *heap, Task *task, uint32_t place)
 {
     uint32_t spare = (uint32_t)(heap->balls.count + (size_t)(task - heap->tasks.items));
     for (; place % BATCH_LANES > 0; place++) {
-        fill_lane(&heap->pass, task, place, (Pairing){ NONE, { spare, spare } }, NULL, &(Material){ 0 });
+        fill_lane(&heap->pass, task, place, (Pairing){ NONE, { spare, spare } }, NULL,
+                  &(Material){ 0 });
     }
     return place;
 }
@@ -148,16 +153,20 @@ static void fill_batches(const Heap *heap, Task *task, uint32_t places[COLORS + 
     const HeapPass pass = heap->pass;
     const Pairing *pairings = heap->pairings.items + task->first;
     const Candidate *candidates = solver->candidates.items;
-    bool is_common = solver->members.count == 1 && !pass.has_rolling && solver->members.items[0].group->motion == MOTION_DYNAMIC;
+    bool is_common = solver->members.count == 1 && !pass.has_rolling &&
+                     solver->members.items[0].group->motion == MOTION_DYNAMIC;
     Material material = material_of(solver, &candidates[pairings[0].candidate]);
-    for (const Batch *batch = task->batches; batch < task->batches + size_min(task->count, MOST_PREFETCHED); batch++) {
+    for (const Batch *batch = task->batches;
+         batch < task->batches + size_min(task->count, MOST_PREFETCHED); batch++) {
         __builtin_prefetch(batch);
         prefetch_batch(&pass, batch, pass.dimensions, true);
     }
     for (size_t i = 0, count = task->end - task->first; i < count; i++) {
         const Candidate *candidate = &candidates[pairings[i].candidate];
         const ContactForce *last = candidate->last;
-        const char *ahead = (const char *)candidates[pairings[size_min(i + FORCES_AHEAD, count - 1)].candidate].last;
+        const char *ahead =
+            (const char *)candidates[pairings[size_min(i + FORCES_AHEAD, count - 1)].candidate]
+                .last;
         __builtin_prefetch(ahead + offsetof(ContactForce, push));
         __builtin_prefetch(ahead + offsetof(ContactForce, torque));
         if (!is_common) {
@@ -182,12 +191,14 @@ static void look_closer(const Solver *solver, Task *task, Batch *batch, uint32_t
     const Ball *a = &solver->balls.items[candidate->a], *b = &solver->balls.items[candidate->b];
     Meeting meeting = meeting_of(solver, candidate, a, b, solver->from);
     if (!candidate->last) {
-        Arrival arrival = heap_find_arrival(solver, &meeting, a, b, material_of(solver, candidate).bounce);
+        Arrival arrival =
+            heap_find_arrival(solver, &meeting, a, b, material_of(solver, candidate).bounce);
         arrival.candidate = batch->candidates[lane];
         arrival.lane = (uint32_t)(batch - task->batches) * BATCH_LANES + lane;
         task->has_failed |= arrival.parting < 0 && !ARRAY_PUSH(&task->arrivals, arrival);
     }
-    for (int axis = 0; meeting.arms[0] + meeting.arms[1] == 0 && axis < solver->dimensions; axis++) {
+    for (int axis = 0; meeting.arms[0] + meeting.arms[1] == 0 && axis < solver->dimensions;
+         axis++) {
         batch->apart[axis][lane] = meeting.normal.axis[axis] * 1e-6 * batch->reach[lane];
     }
 }
@@ -267,7 +278,8 @@ static void count_forces(void *context, size_t index, int worker)
             total += batch->push[lane] > 0;
         }
         for (batch->marked = marked; solver->members.count > 1 && marked; marked &= marked - 1) {
-            task->kept.items[ball_at(heap, batch->balls[0][__builtin_ctz(marked)])->member - solver->members.items]++;
+            task->kept.items[ball_at(heap, batch->balls[0][__builtin_ctz(marked)])->member -
+                             solver->members.items]++;
         }
     }
     task->kept.items[0] = solver->members.count > 1 ? task->kept.items[0] : (uint32_t)total;
@@ -289,14 +301,17 @@ void batches_count_forces(Heap *heap)
     }
 }
 
-static inline void write_force(const HeapPass *pass, const Batch *batch, size_t lane, ContactForce *force)
+static inline void write_force(const HeapPass *pass, const Batch *batch, size_t lane,
+                               ContactForce *force)
 {
     double rate = pass->rate, rub = batch->rub[0][lane] * rate;
     bool is_flat = pass->dimensions == 2;
     Vec3 normal = lane_vector(batch->normal, lane, pass->dimensions), torque = { 0 };
-    Vec3 friction = is_flat ? vec3(-normal.y * rub, normal.x * rub, 0) : vec3_scale(lane_vector(batch->rub, lane, 3), rate);
+    Vec3 friction = is_flat ? vec3(-normal.y * rub, normal.x * rub, 0)
+                            : vec3_scale(lane_vector(batch->rub, lane, 3), rate);
     if (pass->has_rolling) {
-        torque = vec3_scale(is_flat ? vec3(0, 0, batch->twist[0][lane]) : lane_vector(batch->twist, lane, 3), rate);
+        torque = vec3_scale(
+            is_flat ? vec3(0, 0, batch->twist[0][lane]) : lane_vector(batch->twist, lane, 3), rate);
     }
     force->is_iterated = true;
     force->push = batch->push[lane] * rate;
@@ -322,7 +337,8 @@ void batches_keep_forces(const Heap *heap, Task *task)
         for (unsigned lanes = batch->marked; lanes; lanes &= lanes - 1) {
             size_t lane = (size_t)__builtin_ctz(lanes);
             const Ball *ball = ball_at(heap, batch->balls[0][lane]);
-            ContactForce *force = &ball->member->forces.items[task->kept.items[ball->member - members]++];
+            ContactForce *force =
+                &ball->member->forces.items[task->kept.items[ball->member - members]++];
             force->particle = ball->id;
             force->other = ball_at(heap, batch->balls[1][lane])->id;
             force->slot = ball->slot;
@@ -342,7 +358,7 @@ void batches_end_arrivals(const Heap *heap, const Task *task)
         if (batch->total[lane] > 0) {
             Meeting meeting = { .normal = lane_vector(batch->normal, lane, solver->dimensions) };
             heap_end_arrival(solver, arrival, &meeting, (uint32_t[]){ candidate->a, candidate->b },
-                        batch->total[lane], NULL);
+                             batch->total[lane], NULL);
         }
     }
 }

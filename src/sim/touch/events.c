@@ -343,7 +343,8 @@ static void end_islands(Solver *solver, size_t first_jump)
     for (uint32_t i = 0; i < solver->balls.count; i++) {
         Ball *ball = &solver->balls.items[i];
         Island *own = &solver->islands.items[i];
-        solver->is_crowded |= own->is_crowded = own->is_eventless || island_of(solver, i)->is_crowded;
+        solver->is_crowded |= own->is_crowded =
+            own->is_eventless || island_of(solver, i)->is_crowded;
         if (own->is_crowded && !own->is_eventless && (ball->version > 0 || ball->is_changed)) {
             ball_reset(solver, i);
             walls_confine(solver, i);
@@ -364,7 +365,8 @@ static void prefetch_events(const Solver *solver, const DueEvent *events, size_t
                 __builtin_prefetch(candidate);
                 continue;
             }
-            const uint32_t ends[] = { candidate->a, candidate->b == NONE ? candidate->a : candidate->b };
+            const uint32_t ends[] = { candidate->a,
+                                      candidate->b == NONE ? candidate->a : candidate->b };
             for (int k = 0; k < 2; k++) {
                 const Ball *ball = &solver->balls.items[ends[k]];
                 if (round == 1) {
@@ -373,11 +375,14 @@ static void prefetch_events(const Solver *solver, const DueEvent *events, size_t
                 } else if (round == 2) {
                     __builtin_prefetch(&solver->bounds.items[ball->number].center);
                     __builtin_prefetch(&solver->bounds.items[ball->number].reach);
-                    __builtin_prefetch(&solver->candidates.items[ball->first_candidate == NONE ? 0 : ball->first_candidate]);
+                    __builtin_prefetch(
+                        &solver->candidates
+                             .items[ball->first_candidate == NONE ? 0 : ball->first_candidate]);
                 }
             }
             if (round >= 2) {
-                sweep_prefetch(solver, &solver->balls.items[ends[0]], &solver->balls.items[ends[1]], round == 3);
+                sweep_prefetch(solver, &solver->balls.items[ends[0]], &solver->balls.items[ends[1]],
+                               round == 3);
             }
         }
     }
@@ -387,7 +392,8 @@ static void run_event(Solver *solver, DueEvent event)
 {
     DueEvent now = event_at(solver, event.candidate, event.time);
     const Candidate *candidate = &solver->candidates.items[event.candidate];
-    if (event.versions[0] != now.versions[0] || event.versions[1] != now.versions[1] || is_crowded(solver, candidate)) {
+    if (event.versions[0] != now.versions[0] || event.versions[1] != now.versions[1] ||
+        is_crowded(solver, candidate)) {
         return;
     }
     if (candidate_is(solver, candidate, SURFACE_SEAM)) {
@@ -401,14 +407,16 @@ static void run_queue(Solver *solver)
 {
     DueEvent batch[EVENTS_AT_ONCE];
     size_t next = 0, count = 0;
-    while ((next < count || solver->queue.count > 0) && !solver->has_failed && !interrupt_has_cancelled()) {
+    while ((next < count || solver->queue.count > 0) && !solver->has_failed &&
+           !interrupt_has_cancelled()) {
         if (next == count) {
             for (next = count = 0; count < EVENTS_AT_ONCE && solver->queue.count > 0; count++) {
                 batch[count] = take_earliest(solver);
             }
             prefetch_events(solver, batch, solver->count > BALLS_IN_CACHE ? count : 0);
         }
-        bool is_overtaken = solver->queue.count > 0 && comes_before(solver->queue.items, &batch[next]);
+        bool is_overtaken =
+            solver->queue.count > 0 && comes_before(solver->queue.items, &batch[next]);
         run_event(solver, is_overtaken ? take_earliest(solver) : batch[next++]);
     }
 }

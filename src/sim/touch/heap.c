@@ -1,6 +1,8 @@
 /* The order of a heap's step. */
 #include "sim/touch/heap.h"
 
+#include "base/warning.h"
+
 #include <assert.h>
 #include <stdlib.h>
 
@@ -13,6 +15,7 @@ enum { FEWEST_SUBSTEPS = 4, MOST_SUBSTEPS_IN_HEAP = 24, MOST_SEPARATIONS = 2 };
 /* The overlaps that the stiffness is chosen for, as shares of the radii: typical, and at most. */
 #define USUAL_OVERLAP 0.01
 #define WORST_OVERLAP 0.08
+#define WARNED_OVERLAP 0.05 /* typical, once there can be no more substeps */
 /* The share by which the stiffness may fall in a step. */
 #define SOFTENING 0.005
 
@@ -71,9 +74,11 @@ static inline Vec3 read_linear(const HeapPass *pass, const Quad *quads, size_t p
 }
 
 /* For a ball that can turn. */
-static inline Vec3 read_turning(const HeapPass *pass, const Quad *linear, const Quad *rims, const Ball *ball)
+static inline Vec3 read_turning(const HeapPass *pass, const Quad *linear, const Quad *rims,
+                                const Ball *ball)
 {
-    return vec3_scale(pass->dimensions == 2 ? vec3(0, 0, linear[ball->place].z) : read_linear(pass, rims, ball->place),
+    return vec3_scale(pass->dimensions == 2 ? vec3(0, 0, linear[ball->place].z)
+                                            : read_linear(pass, rims, ball->place),
                       1 / ball->radius);
 }
 
@@ -118,7 +123,8 @@ static inline void put_ball(const HeapPass *pass, const Ball *ball, double share
     size_t place = ball->place;
     Vec3 gain = vec3_scale(ball->applied, share), at = ball->position;
     put_motion(pass, ball);
-    pass->gains[place] = (Quad){ gain.x, gain.y, gain.z, ball->inverse_inertia * ball->radius * ball->radius };
+    pass->gains[place] =
+        (Quad){ gain.x, gain.y, gain.z, ball->inverse_inertia * ball->radius * ball->radius };
     pass->spheres[place] = (Quad){ at.x, at.y, at.z, ball->radius };
     pass->warm.linear[place] = (Quad){ .w = ball->inverse_mass };
     pass->shifts[place] = (Quad){ 0 };
@@ -131,7 +137,8 @@ static inline void put_ball(const HeapPass *pass, const Ball *ball, double share
 __attribute__((always_inline)) static inline Ball *next_ball(const Heap *heap, size_t place)
 {
     Ball *balls = heap->solver->balls.items;
-    memory_prefetch(&balls[heap->balls.items[size_min(place + BALLS_AHEAD, heap->balls.count - 1)]], sizeof(Ball));
+    memory_prefetch(&balls[heap->balls.items[size_min(place + BALLS_AHEAD, heap->balls.count - 1)]],
+                    sizeof(Ball));
     return &balls[heap->balls.items[place]];
 }
 
@@ -144,7 +151,9 @@ static void put_balls(Solver *solver, size_t first, size_t end, int worker)
         Ball *ball = next_ball(heap, i);
         ball->place = (uint32_t)i;
         /* One that is born within the slice gains only for its share of that. */
-        put_ball(&pass, ball, ball->time <= solver->from ? 1 : clamp((solver->to - ball->time) / pass.span, 0, 1));
+        put_ball(&pass, ball,
+                 ball->time <= solver->from ? 1
+                                            : clamp((solver->to - ball->time) / pass.span, 0, 1));
     }
 }
 
@@ -163,11 +172,13 @@ static bool gather_balls(Solver *solver, Heap *heap)
     }
     heap->balls.count = count;
     HeapPass *pass = &heap->pass;
-    Quad **columns[] = { &pass->motion.linear, &pass->warm.linear, &pass->shifts, &pass->gains, &pass->spheres,
-                         &pass->motion.rims,   &pass->warm.rims,   &pass->turns };
+    Quad **columns[] = { &pass->motion.linear, &pass->warm.linear, &pass->shifts,    &pass->gains,
+                         &pass->spheres,       &pass->motion.rims, &pass->warm.rims, &pass->turns };
     /* Each task has a spare ball, for its empty lanes. */
-    size_t all = count + count / LEAST_CHUNK + 2, used = COUNT_OF(columns) - (solver->dimensions == 3 ? 0 : 3);
-    if (!SOLVER_RESIZE(solver, &heap->quads, used * all + 1) || !SOLVER_RESIZE(solver, &heap->colors, count) ||
+    size_t all = count + count / LEAST_CHUNK + 2,
+           used = COUNT_OF(columns) - (solver->dimensions == 3 ? 0 : 3);
+    if (!SOLVER_RESIZE(solver, &heap->quads, used * all + 1) ||
+        !SOLVER_RESIZE(solver, &heap->colors, count) ||
         !SOLVER_RESIZE(solver, &heap->strays, count)) {
         return false;
     }
@@ -190,18 +201,21 @@ static inline double trembling_speed(const Solver *solver, const Ball *ball)
 }
 
 Arrival heap_find_arrival(const Solver *solver, const Meeting *meeting, const Ball *a,
-                            const Ball *b, double bounce)
+                          const Ball *b, double bounce)
 {
     double parting = parting_speed(meeting, a, b);
     if (parting >= -trembling_speed(solver, a) ||
         meeting->gap + parting * (solver->to - solver->from) >= 0 || meeting->is_hidden) {
         return (Arrival){ 0 };
     }
-    Arrival arrival = { .parting = parting, .time = solver->from + fmax(meeting->gap, 0) / -parting, .bounce = bounce };
+    Arrival arrival = { .parting = parting,
+                        .time = solver->from + fmax(meeting->gap, 0) / -parting,
+                        .bounce = bounce };
     for (int k = 0; k < 2; k++) {
         const Ball *ball = k && b ? b : a;
         arrival.incoming[k] = ball->velocity;
-        arrival.positions[k] = vec3_add_scaled(ball->position, ball->velocity, arrival.time - ball->time);
+        arrival.positions[k] =
+            vec3_add_scaled(ball->position, ball->velocity, arrival.time - ball->time);
     }
     return arrival;
 }
@@ -216,8 +230,8 @@ static int choose_stiffness(Heap *heap)
         strain += task->strain.squares, strained += task->strain.count;
         worst = fmax(worst, task->strain.worst);
     }
-    double wanted =
-        sqrt(fmax(sqrt(strain / fmax(strained, 1)) / USUAL_OVERLAP, worst / WORST_OVERLAP));
+    double typical = sqrt(strain / fmax(strained, 1));
+    double wanted = sqrt(fmax(typical / USUAL_OVERLAP, worst / WORST_OVERLAP));
     double substeps = wanted * span / STIFFEST;
     /* A stiffness that followed the load would pump the heap as a child does a swing. */
     for (const Member *member = solver->members.items;
@@ -231,6 +245,14 @@ static int choose_stiffness(Heap *heap)
     }
     substeps = fmax(substeps, joints_open_heap(heap->solver));
     double frequency = substeps * STIFFEST / span;
+    if (typical > WARNED_OVERLAP * frequency * frequency && solver->world->grip.id == 0 &&
+        substeps >= MOST_SUBSTEPS_IN_HEAP) {
+        warn_at(solver->members.items[0].group->place,
+                "at t = %g a heap bears more than it can at this dt, so its grains sink into each "
+                "other by "
+                "over 5%%; use a shorter dt",
+                world_time(solver->world));
+    }
     heap->substep = span / ceil(substeps);
     double damped = 2 * DAMPING + heap->substep * frequency,
            stiffness = heap->substep * frequency * damped;
@@ -276,7 +298,8 @@ static void kick_balls(Solver *solver, size_t first, size_t end, int worker)
 {
     (void)worker;
     const Heap *heap = solver->heap;
-    WIDE_CHOOSE(heap_loops)->kick(&heap->pass, first, end, heap->substep, heap->is_first_substep ? heap->substep : 1);
+    WIDE_CHOOSE(heap_loops)
+        ->kick(&heap->pass, first, end, heap->substep, heap->is_first_substep ? heap->substep : 1);
 }
 
 static void drift_balls(Solver *solver, size_t first, size_t end, int worker)
@@ -307,7 +330,7 @@ static void run_substeps(Heap *heap, int substeps)
 }
 
 void heap_end_arrival(Solver *solver, const Arrival *arrival, const Meeting *meeting,
-                        const uint32_t ends[2], double taken, const Surface *surface)
+                      const uint32_t ends[2], double taken, const Surface *surface)
 {
     Ball *a = &solver->balls.items[ends[0]],
          *b = ends[1] == NONE ? NULL : &solver->balls.items[ends[1]];
@@ -331,7 +354,9 @@ void heap_end_arrival(Solver *solver, const Arrival *arrival, const Meeting *mee
                                 .normal = vec3_scale(meeting->normal, 1 - 2 * k) });
         if (solver->jumps.count > count) {
             Jump *jump = &solver->jumps.items[count];
-            jump->position = ball->inverse_mass > 0 ? arrival->positions[k] : vec3_add_scaled(ball->position, incoming, arrival->time - ball->time);
+            jump->position = ball->inverse_mass > 0 ? arrival->positions[k]
+                                                    : vec3_add_scaled(ball->position, incoming,
+                                                                      arrival->time - ball->time);
             jump->time = arrival->time;
         }
     }
@@ -372,7 +397,8 @@ static void end_task(void *context, size_t index, int worker)
         take_motion(&pass, ball);
         ball->support = vec3_scale(read_linear(&pass, pass.warm.linear, i), pass.rate);
         if (ball->inverse_inertia > 0) {
-            ball->turned = vec3_add(ball->turned, read_turning(&pass, pass.shifts, pass.turns, ball));
+            ball->turned =
+                vec3_add(ball->turned, read_turning(&pass, pass.shifts, pass.turns, ball));
         }
         if (!(heap->strays.items[i] = may_stray(solver, ball, shift))) {
             ball->position = vec3_add(ball->position, shift);
@@ -450,8 +476,9 @@ void heap_solve(Solver *solver)
     }
     Heap *heap = solver->heap = solver->heap ? solver->heap : memory_new(1, sizeof *heap);
     heap->solver = solver;
-    heap->pass = (HeapPass){ HEAP_WARM_START, .dimensions = solver->dimensions, .period = solver->period.size,
-                             .span = solver->to - solver->from, .dt = solver->world->dt };
+    heap->pass = (HeapPass){ HEAP_WARM_START, .dimensions = solver->dimensions,
+                             .period = solver->period.size, .span = solver->to - solver->from,
+                             .dt = solver->world->dt };
     for (size_t i = 0; i < solver->members.count; i++) {
         const Touching *touch = &solver->members.items[i].group->touch;
         heap->pass.has_friction |= touch->collides && touch->friction > 0;

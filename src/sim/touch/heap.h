@@ -73,9 +73,10 @@ void heap_put_motion(Heap *heap, const Ball *ball);
 void heap_take_motion(const Heap *heap, Ball *ball);
 Vec3 heap_shift_of(const Heap *heap, const Ball *ball);
 /* Its `parting` is 0 unless the two are about to strike each other. `b` is NULL for an anchor. */
-Arrival heap_find_arrival(const Solver *solver, const Meeting *meeting, const Ball *a, const Ball *b,
-                          double bounce);
-/* The substeps have stopped the two. This gives back what they should have kept, and tells events. */
+Arrival heap_find_arrival(const Solver *solver, const Meeting *meeting, const Ball *a,
+                          const Ball *b, double bounce);
+/* The substeps have stopped the two. This gives back what they should have kept, and tells events.
+ */
 void heap_end_arrival(Solver *solver, const Arrival *arrival, const Meeting *meeting,
                       const uint32_t ends[2], double taken, const Surface *surface);
 

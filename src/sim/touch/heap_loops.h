@@ -19,7 +19,8 @@ typedef double BatchValues[BATCH_LANES];
  */
 typedef struct {
     uint32_t candidates[BATCH_LANES]; /* UINT32_MAX in an empty lane */
-    unsigned marked; /* at the start, the lanes that `open` leaves to the caller; at the end, those with a force */
+    unsigned marked; /* at the start, the lanes that `open` leaves to the caller; at the end, those
+                        with a force */
     alignas(CACHE_LINE) uint32_t balls[2][BATCH_LANES];
     BatchValues gap, stretch; /* the second is the distance over `reach` */
     BatchValues push, friction;
@@ -45,10 +46,10 @@ typedef struct {
     Vec3 period;
     double span, dt;
     Velocities motion, warm;
-    Quad *spheres;        /* as they start */
-    Quad *gains;          /* accelerations, with the speed that a unit of friction adds to the rim */
+    Quad *spheres; /* as they start */
+    Quad *gains;   /* accelerations, with the speed that a unit of friction adds to the rim */
     Quad *shifts, *turns; /* since the start, as the two parts of a velocity */
-    double rate;                                 /* of substeps */
+    double rate;          /* of substeps */
     double bias_rate, mass_scale, impulse_scale; /* of a soft contact */
 
     double up[3]; /* against the net force, as a share of all forces' sizes */
@@ -65,7 +66,8 @@ __attribute__((always_inline)) static inline void prefetch_lines(const void *fir
 }
 
 /* What a pass uses of it. A large heap does not fit in the cache. */
-__attribute__((always_inline)) static inline void prefetch_batch(const HeapPass *pass, const Batch *batch, int dimensions, bool measures)
+__attribute__((always_inline)) static inline void
+prefetch_batch(const HeapPass *pass, const Batch *batch, int dimensions, bool measures)
 {
     int turning = dimensions == 3 ? 3 : 1;
     prefetch_lines(batch->balls, (offsetof(Batch, total) - offsetof(Batch, balls)) / CACHE_LINE);
@@ -87,8 +89,8 @@ typedef struct {
 } Strain;
 
 typedef struct {
-    /* Fills in what follows from the balls. It marks the lanes whose two may be about to strike each
-     * other, or lie at one point. */
+    /* Fills in what follows from the balls. It marks the lanes whose two may be about to strike
+     * each other, or lie at one point. */
     void (*open)(const HeapPass *pass, Batch *batches, size_t count, Strain *strain);
     /* For some places. The first also takes in the warm start, times a factor. */
     void (*kick)(const HeapPass *pass, size_t first, size_t end, double substep, double factor);

@@ -223,13 +223,15 @@ INLINE WideMask run_lanes(const HeapPass *pass, Batch *batch, int lane, int dime
 
 /* Each kind of work is one long chain, so the processor can only overlap it with the next batch's
  * if it has a loop of its own. A strip of batches stays in the cache through all of them. */
-INLINE bool run_in(const HeapPass *given, Batch *batches, size_t count, int dimensions, HeapPassKind kind)
+INLINE bool run_in(const HeapPass *given, Batch *batches, size_t count, int dimensions,
+                   HeapPassKind kind)
 {
     const HeapPass pass = *given; /* which no store can then change */
     WideMask crushed = wide_all(0) < 0;
     for (size_t first = 0; first < count; first += STRIP) {
         Batch *end = batches + size_min(first + STRIP, count);
-        for (Batch *batch = batches + first; (kind == HEAP_WARM_START || kind == HEAP_RELAX) && batch < end; batch++) {
+        for (Batch *batch = batches + first;
+             (kind == HEAP_WARM_START || kind == HEAP_RELAX) && batch < end; batch++) {
             for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
                 measure(&pass, batch, lane, dimensions);
             }
@@ -256,7 +258,8 @@ INLINE bool run_in(const HeapPass *given, Batch *batches, size_t count, int dime
 
 INLINE bool run_kind(const HeapPass *pass, Batch *batches, size_t count, HeapPassKind kind)
 {
-    return pass->dimensions == 3 ? run_in(pass, batches, count, 3, kind) : run_in(pass, batches, count, 2, kind);
+    return pass->dimensions == 3 ? run_in(pass, batches, count, 3, kind)
+                                 : run_in(pass, batches, count, 2, kind);
 }
 
 static bool run(const HeapPass *pass, Batch *batches, size_t count)
@@ -290,7 +293,8 @@ INLINE Vector nearest_image(const HeapPass *pass, Vector apart, int dimensions)
     return apart;
 }
 
-INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains *strains, int dimensions)
+INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains *strains,
+                           int dimensions)
 {
     Quads spheres[2], velocities[2], gains[2];
 #pragma GCC unroll 2
@@ -300,10 +304,12 @@ INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains
         gains[k] = gather(pass->gains, batch->balls[k] + lane);
         wide_store(batch->rims[k] + lane, gains[k].w);
         if (pass->has_rolling) {
-            wide_store(batch->curvatures[k] + lane, wide_select(gains[k].w > 0, 1 / spheres[k].w, wide_all(0)));
+            wide_store(batch->curvatures[k] + lane,
+                       wide_select(gains[k].w > 0, 1 / spheres[k].w, wide_all(0)));
         }
     }
-    Vector apart = nearest_image(pass, subtract(vector_of(spheres[0]), vector_of(spheres[1])), dimensions);
+    Vector apart =
+        nearest_image(pass, subtract(vector_of(spheres[0]), vector_of(spheres[1])), dimensions);
     /* The two of an empty lane have no size, and are set well apart. */
     Wide reach = spheres[0].w + spheres[1].w, push = wide_load(batch->push + lane);
     apart.part[0] = wide_select(reach > 0, apart.part[0], wide_all(2));
@@ -315,12 +321,15 @@ INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains
     Wide strain = push * (velocities[0].w + velocities[1].w) / reach;
     wide_store(strains->squares + lane, wide_load(strains->squares + lane) + strain * strain);
     wide_store(strains->worst + lane, wide_max(wide_load(strains->worst + lane), strain));
-    wide_store(strains->count + lane, wide_load(strains->count + lane) + wide_select(strain > 0, wide_all(1), wide_all(0)));
+    wide_store(strains->count + lane, wide_load(strains->count + lane) +
+                                          wide_select(strain > 0, wide_all(1), wide_all(0)));
 
     Wide distance = wide_sqrt(dot(apart, apart, dimensions));
-    Wide closing = dot(subtract(vector_of(velocities[1]), vector_of(velocities[0])), apart, dimensions);
+    Wide closing =
+        dot(subtract(vector_of(velocities[1]), vector_of(velocities[0])), apart, dimensions);
     Wide trembling = extent(vector_of(gains[0]), dimensions) * pass->dt;
-    WideMask may_strike = (closing > trembling * distance) & (closing * pass->span > (distance - reach) * distance);
+    WideMask may_strike =
+        (closing > trembling * distance) & (closing * pass->span > (distance - reach) * distance);
     return wide_mask_bits((may_strike & (push == 0)) | (distance == 0)) << lane;
 }
 
@@ -331,7 +340,8 @@ static void open(const HeapPass *given, Batch *batches, size_t count, Strain *st
     for (Batch *batch = batches; batch < batches + count; batch++) {
         unsigned marked = 0;
         for (int lane = 0; lane < BATCH_LANES; lane += WIDE) {
-            marked |= pass.dimensions == 3 ? open_lanes(&pass, batch, lane, &strains, 3) : open_lanes(&pass, batch, lane, &strains, 2);
+            marked |= pass.dimensions == 3 ? open_lanes(&pass, batch, lane, &strains, 3)
+                                           : open_lanes(&pass, batch, lane, &strains, 2);
         }
         batch->marked = marked;
     }
@@ -365,7 +375,8 @@ static void kick(const HeapPass *pass, size_t first, size_t end, double substep,
 static void drift(const HeapPass *pass, size_t first, size_t end, double substep)
 {
     Four *const sums[] = { (Four *)pass->shifts, (Four *)pass->turns };
-    const Four *const rates[] = { (const Four *)pass->motion.linear, (const Four *)pass->motion.rims };
+    const Four *const rates[] = { (const Four *)pass->motion.linear,
+                                  (const Four *)pass->motion.rims };
     for (size_t k = 0; k < 2 && sums[k]; k++) {
         for (size_t i = first; i < end; i++) {
             sums[k][i] += rates[k][i] * substep;

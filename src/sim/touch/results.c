@@ -26,10 +26,11 @@ void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, 
     add_support(ball, total, 1);
     add_support(other_ball(solver, candidate), total, -1);
     const Island *islands = solver->islands.items;
-    bool is_iterated = islands[candidate->a].is_crowded || (candidate->b != NONE && islands[candidate->b].is_crowded);
+    bool is_iterated = islands[candidate->a].is_crowded ||
+                       (candidate->b != NONE && islands[candidate->b].is_crowded);
     SOLVER_PUSH(solver, &ball->member->forces,
-                (ContactForce){ ball->id, other_key(solver, candidate), ball->slot, is_iterated, force.push,
-                                normal, force.friction, force.torque });
+                (ContactForce){ ball->id, other_key(solver, candidate), ball->slot, is_iterated,
+                                force.push, normal, force.friction, force.torque });
 }
 
 static inline bool is_written(const Ball *ball)
@@ -69,7 +70,8 @@ static void find_written(const Solver *solver, size_t first, int worker, Written
 static void write_column(const Written *written, double *column, size_t offset)
 {
     for (size_t i = 0, count = written->count; i < count; i++) {
-        memcpy(&column[written->lanes[i]], (const char *)written->balls[i] + offset, sizeof(double));
+        memcpy(&column[written->lanes[i]], (const char *)written->balls[i] + offset,
+               sizeof(double));
     }
 }
 
@@ -233,7 +235,8 @@ static void write_spin(const Written *written)
     Lanes before = block_stored(written->block, FIELD_ROTATION);
     double *rotation = block_writable(written->block, FIELD_ROTATION);
     for (size_t i = 0; i < written->count; i++) {
-        rotation[written->lanes[i]] = lane_value(before, written->lanes[i]) + written->balls[i]->turned.z;
+        rotation[written->lanes[i]] =
+            lane_value(before, written->lanes[i]) + written->balls[i]->turned.z;
     }
 }
 
@@ -272,7 +275,9 @@ static void write_ends(Solver *solver, size_t first, size_t end, int worker)
         size_t lagging = solver_is_staggered(solver, written.group) ? written.count : 0;
         for (size_t i = 0; i < lagging; i++) {
             Ball *ball = written.balls[i];
-            double span = vec3_extent(ball->support) == 0 ? lane_value(written.block->dt, written.lanes[i]) : 0;
+            double span = vec3_extent(ball->support) == 0
+                              ? lane_value(written.block->dt, written.lanes[i])
+                              : 0;
             ball->velocity = vec3_add_scaled(ball->velocity, ball->applied, -span / 2);
         }
         write_vector(&written, FIELD_VX, offsetof(Ball, velocity));

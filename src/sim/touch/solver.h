@@ -54,11 +54,11 @@ typedef struct {
     LaneMask bounded; /* those that live, and move as they should */
     LaneMask near_wall, fixed, points;
     LaneMask taken, loading; /* as balls; the second are yet to be filled in */
-    double reaches; /* the sum over its bounds */
+    double reaches;          /* the sum over its bounds */
 } Traits;
 
-/* One of the last step's forces, in the list of the particle that has it. The first is no force, and
- * ends every list. */
+/* One of the last step's forces, in the list of the particle that has it. The first is no force,
+ * and ends every list. */
 typedef struct {
     uint64_t other;
     const ContactForce *force;
@@ -67,10 +67,10 @@ typedef struct {
 } ForceLink;
 
 typedef struct {
-    uint32_t a, b;            /* balls; b is NONE for a wall */
-    uint32_t surface;         /* of a's group */
-    uint32_t next[2];         /* in the lists of a and b */
-    uint32_t contact;         /* or NONE */
+    uint32_t a, b;    /* balls; b is NONE for a wall */
+    uint32_t surface; /* of a's group */
+    uint32_t next[2]; /* in the lists of a and b */
+    uint32_t contact; /* or NONE */
     bool was_iterated;
     const ContactForce *last; /* from the last step, or NULL */
 } Candidate;
@@ -120,7 +120,7 @@ typedef struct {
     uint32_t parent, size;
     uint32_t lasting, iterated; /* contacts between its balls in the last step; those in a heap */
     uint32_t lossy_work, elastic_work;
-    bool is_crowded;                  /* once the events are over, each ball's own says so too */
+    bool is_crowded; /* once the events are over, each ball's own says so too */
     /* Of the ball itself. */
     bool is_fixed;     /* it cannot move, and so is an island of its own */
     bool is_eventless; /* its island was crowded from the start */
@@ -233,7 +233,8 @@ void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, 
 bool sweep_find_pairs(Solver *solver, bool may_slice);
 /* Fills `found` with the particles that a ball may meet, now that it has turned. */
 void sweep_find_around(Solver *solver, const Ball *ball);
-/* For that, around two that are about to meet. It takes two rounds, of which the second waits for the first. */
+/* For that, around two that are about to meet. It takes two rounds, of which the second waits for
+ * the first. */
 void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_second);
 void sweep_free(Sweep *sweep);
 
@@ -334,7 +335,8 @@ typedef struct {
 
 enum { BALLS_AHEAD = 10 };
 
-__attribute__((always_inline)) static inline void list_balls(const Solver *solver, size_t first, LaneMask lanes, BlockBalls *list)
+__attribute__((always_inline)) static inline void list_balls(const Solver *solver, size_t first,
+                                                             LaneMask lanes, BlockBalls *list)
 {
     size_t count = 0;
     FOR_EACH_LANE (lane, lanes) {

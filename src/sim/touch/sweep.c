@@ -7,7 +7,8 @@
 #include "sim/touch/solver.h"
 
 enum { MOST_LEVELS = 12, BOUNDS_PER_TASK = 1024, BOUNDS_PER_SEARCH = 64 };
-/* With more than this in one search, the particles are either too fast for the slice, or crushed. */
+/* With more than this in one search, the particles are either too fast for the slice, or crushed.
+ */
 enum { MOST_PARTNERS = 48 };
 
 typedef struct {
@@ -71,13 +72,15 @@ static void order_axes(const Solver *solver, Level *level, GridEntries *spheres)
     for (int axis = 0; axis < solver->dimensions; axis++) {
         int rank = 0;
         for (int other = 0; other < solver->dimensions; other++) {
-            rank += lengths[other] < lengths[axis] || (lengths[other] == lengths[axis] && other < axis);
+            rank +=
+                lengths[other] < lengths[axis] || (lengths[other] == lengths[axis] && other < axis);
         }
         level->axes[rank] = axis;
         spheres->position[rank] = position[axis];
     }
     level->grid = (Grid){ .dimensions = solver->dimensions,
-                          .period = { along_axes(level, solver->period.min), along_axes(level, solver->period.size) } };
+                          .period = { along_axes(level, solver->period.min),
+                                      along_axes(level, solver->period.size) } };
 }
 
 /* Lists the bounds whose reach is above the first limit and at most the second, and gives the
@@ -104,7 +107,8 @@ static double list_bounds(const Solver *solver, const double limits[2], GridEntr
         memset(spheres.position[axis] + count, 0, LANE_GROUP * sizeof(double));
     }
     double ends[2];
-    WIDE_CHOOSE(grid_loops)->span(&(GridEntries){ .count = count, .position = { spheres.radii } }, 0, ends);
+    WIDE_CHOOSE(grid_loops)
+        ->span(&(GridEntries){ .count = count, .position = { spheres.radii } }, 0, ends);
     return ends[1];
 }
 
@@ -122,7 +126,8 @@ static bool add_level(Solver *solver, Sweep *sweep, const double limits[2], size
         has_memory = grid_make(&level->grid, solver->world, &spheres, 2 * level->most_reach,
                                &sweep->memory, &level->spheres);
         for (size_t i = 0; has_memory && i < spheres.count; i++) {
-            sweep->entries.items[level->spheres.slots[i]] = (uint32_t)(i * MOST_LEVELS + sweep->level_count);
+            sweep->entries.items[level->spheres.slots[i]] =
+                (uint32_t)(i * MOST_LEVELS + sweep->level_count);
         }
         *left -= spheres.count;
         sweep->level_count++;
@@ -156,8 +161,9 @@ static bool sort_bounds(Solver *solver, Sweep *sweep)
 static size_t find_around(const Level *level, const Bound *bound, size_t most, uint32_t *found)
 {
     Vec3 center = along_axes(level, bound->center);
-    return WIDE_CHOOSE(grid_loops)->find_around(&level->grid, &level->spheres, level->most_reach, &center,
-                                                bound->reach, most, found);
+    return WIDE_CHOOSE(grid_loops)
+        ->find_around(&level->grid, &level->spheres, level->most_reach, &center, bound->reach, most,
+                      found);
 }
 
 static bool share_rod(const Solver *solver, uint32_t a, uint32_t b)
@@ -204,15 +210,16 @@ static bool ball_meets(const Solver *solver, const Ball *ball, uint32_t number)
                        2 * half * half * vec3_extent(vec3_sub(ball->acceleration, gravity)) };
     Vec3 middle = vec3_add_scaled(vec3_add_scaled(ball->position, gravity, -now * now / 2),
                                   own.velocity, half);
-    return courses_meet(
-        &own, other,
-        solver_between(solver, middle,
-                       vec3_add_scaled(solver->bounds.items[number].center, other->velocity, now / 2)),
-        half);
+    return courses_meet(&own, other,
+                        solver_between(solver, middle,
+                                       vec3_add_scaled(solver->bounds.items[number].center,
+                                                       other->velocity, now / 2)),
+                        half);
 }
 
 /* `places` are in the task's own level and in the other. Those of one sphere lie together. */
-static void add_finds(const Solver *solver, Finds *finds, const Level *other, uint32_t *const places[2], size_t count)
+static void add_finds(const Solver *solver, Finds *finds, const Level *other,
+                      uint32_t *const places[2], size_t count)
 {
     if (!ARRAY_RESERVE(&finds->pairs, finds->pairs.count + 2 * count)) {
         finds->has_failed = true;
@@ -237,12 +244,14 @@ static void keep_hitting(const Solver *solver, Indices *pairs)
     uint32_t *numbers = pairs->items;
     size_t kept = 0;
     for (size_t i = 0; i < pairs->count; i += 2) {
-        for (size_t k = i + AHEAD; solver->is_dilute && k < size_min(i + AHEAD + 2, pairs->count); k++) {
+        for (size_t k = i + AHEAD; solver->is_dilute && k < size_min(i + AHEAD + 2, pairs->count);
+             k++) {
             __builtin_prefetch(&solver->courses.items[numbers[k]]);
             __builtin_prefetch(&solver->bounds.items[numbers[k]]);
         }
         uint32_t a = numbers[kept] = numbers[i], b = numbers[kept + 1] = numbers[i + 1];
-        kept += 2 * (size_t)((!solver->is_dilute || free_ways_meet(solver, a, b)) & may_hit(solver, a, b));
+        kept += 2 * (size_t)((!solver->is_dilute || free_ways_meet(solver, a, b)) &
+                             may_hit(solver, a, b));
     }
     pairs->count = kept;
 }
@@ -254,11 +263,14 @@ static void find_some(void *context, size_t task, int worker)
     const Sweep *sweep = solver->sweep;
     Finds finds = sweep->finds.items[task];
     const Level *level = finds.level;
-    uint32_t room[2][BOUNDS_PER_SEARCH * MOST_PARTNERS + LANE_GROUP], *places[] = { room[0], room[1] };
+    uint32_t room[2][BOUNDS_PER_SEARCH * MOST_PARTNERS + LANE_GROUP],
+        *places[] = { room[0], room[1] };
     size_t last = size_min(level->spheres.count, finds.first + BOUNDS_PER_TASK);
     for (size_t first = finds.first; first < last; first += BOUNDS_PER_SEARCH) {
         size_t end = size_min(first + BOUNDS_PER_SEARCH, last);
-        size_t count = WIDE_CHOOSE(grid_loops)->find_overlaps(&level->grid, &level->spheres, first, end, MOST_PARTNERS, places);
+        size_t count =
+            WIDE_CHOOSE(grid_loops)
+                ->find_overlaps(&level->grid, &level->spheres, first, end, MOST_PARTNERS, places);
         add_finds(solver, &finds, level, places, count);
         for (const Level *other = level + 1; other < sweep->levels + sweep->level_count; other++) {
             count = 0;
@@ -267,7 +279,8 @@ static void find_some(void *context, size_t task, int worker)
                 for (int rank = 0; rank < solver->dimensions; rank++) {
                     bound.center.axis[level->axes[rank]] = level->spheres.position[rank][entry];
                 }
-                for (size_t found = find_around(other, &bound, MOST_PARTNERS, room[1] + count); found > 0; found--) {
+                for (size_t found = find_around(other, &bound, MOST_PARTNERS, room[1] + count);
+                     found > 0; found--) {
                     room[0][count++] = (uint32_t)(2 * entry);
                 }
             }
@@ -289,7 +302,8 @@ static size_t find_all(Solver *solver, bool may_slice)
     }
     solver->all_hit = solver->members.count == 1 && !solver->has_joints;
     for (size_t block = 0; block < solver->traits.count; block++) {
-        solver->all_hit &= !(solver->traits.items[block].fixed | solver->traits.items[block].points);
+        solver->all_hit &=
+            !(solver->traits.items[block].fixed | solver->traits.items[block].points);
     }
     size_t tasks = 0;
     for (const Level *level = sweep->levels; level < sweep->levels + sweep->level_count; level++) {
@@ -318,7 +332,8 @@ static void make_candidates(void *context, size_t task, int worker)
     (void)worker;
     Solver *solver = context;
     const Finds *finds = &solver->sweep->finds.items[task];
-    candidates_make(solver, finds->pairs.items, finds->pairs.count / 2, solver->candidates.items + finds->first_candidate);
+    candidates_make(solver, finds->pairs.items, finds->pairs.count / 2,
+                    solver->candidates.items + finds->first_candidate);
 }
 
 bool sweep_find_pairs(Solver *solver, bool may_slice)
@@ -381,11 +396,15 @@ void sweep_find_around(Solver *solver, const Ball *ball)
     }
     uint32_t *found = solver->found.items;
     size_t kept = 0;
-    for (const Level *level = sweep->levels; isfinite(vec3_extent(bound.center) + bound.reach) && level < sweep->levels + sweep->level_count; level++) {
-        for (size_t i = kept, end = kept + find_around(level, &bound, SIZE_MAX, found + kept); i < end; i++) {
+    for (const Level *level = sweep->levels; isfinite(vec3_extent(bound.center) + bound.reach) &&
+                                             level < sweep->levels + sweep->level_count;
+         level++) {
+        for (size_t i = kept, end = kept + find_around(level, &bound, SIZE_MAX, found + kept);
+             i < end; i++) {
             uint32_t other = level->spheres.slots[found[i] / 2];
             if (other != number && may_hit(solver, number, other) &&
-                (!solver->is_dilute || HAS_TRAIT(solver, other, taken) || ball_meets(solver, ball, other))) {
+                (!solver->is_dilute || HAS_TRAIT(solver, other, taken) ||
+                 ball_meets(solver, ball, other))) {
                 found[kept++] = other;
             }
         }

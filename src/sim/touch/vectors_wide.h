@@ -125,7 +125,8 @@ INLINE Wide extent(Vector a, int count)
 
 INLINE Vector choose(WideMask mask, Vector yes, Vector no)
 {
-    return (Vector){ { wide_select(mask, yes.part[0], no.part[0]), wide_select(mask, yes.part[1], no.part[1]),
+    return (Vector){ { wide_select(mask, yes.part[0], no.part[0]),
+                       wide_select(mask, yes.part[1], no.part[1]),
                        wide_select(mask, yes.part[2], no.part[2]) } };
 }
 

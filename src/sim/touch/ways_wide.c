@@ -49,7 +49,8 @@ INLINE void store_way(double values[3][BLOCK_LANES], size_t lane, int dimensions
 
 INLINE void find_lanes(const Drifted *drifted, size_t lane, Ways *ways, int dimensions)
 {
-    Wide span = load_lanes(drifted->span, lane), rate = wide_select(span > 0, 1 / span, wide_all(0));
+    Wide span = load_lanes(drifted->span, lane),
+         rate = wide_select(span > 0, 1 / span, wide_all(0));
     Vector position = load_vector(drifted->before, lane, dimensions), none = { 0 };
     Vector velocity = none, acceleration = none;
     if (!drifted->has_inertia || drifted->has_kick) {
@@ -58,10 +59,12 @@ INLINE void find_lanes(const Drifted *drifted, size_t lane, Ways *ways, int dime
     if (drifted->has_inertia) {
         Vector mean = velocity;
         velocity = load_vector(drifted->before + 3, lane, dimensions);
-        acceleration = scale(subtract(load_vector(drifted->after + 3, lane, dimensions), velocity), rate);
+        acceleration =
+            scale(subtract(load_vector(drifted->after + 3, lane, dimensions), velocity), rate);
         /* Over a sliver of a step, the way's curve is all rounding error. */
         if (drifted->has_kick) {
-            acceleration = choose(span > 1e-4 * drifted->dt, scale(subtract(mean, velocity), 2 * rate), acceleration);
+            acceleration = choose(span > 1e-4 * drifted->dt,
+                                  scale(subtract(mean, velocity), 2 * rate), acceleration);
         }
     }
     /* Euler's velocity lags by half a step, except at rest. */
@@ -86,30 +89,36 @@ static void find(const Drifted *drifted, LaneMask lanes, Ways *ways)
     for (; groups; groups &= groups - 1) {
         size_t first = LANE_GROUP * (size_t)__builtin_ctz(groups);
         for (size_t lane = first; lane < first + LANE_GROUP; lane += WIDE) {
-            drifted->dimensions == 3 ? find_lanes(drifted, lane, ways, 3) : find_lanes(drifted, lane, ways, 2);
+            drifted->dimensions == 3 ? find_lanes(drifted, lane, ways, 3)
+                                     : find_lanes(drifted, lane, ways, 2);
         }
     }
 }
 
-INLINE WideMask bound_lanes(const Bounding *bounding, const Ways *ways, size_t lane, WideMask counts,
-                            double *sums, int dimensions)
+INLINE WideMask bound_lanes(const Bounding *bounding, const Ways *ways, size_t lane,
+                            WideMask counts, double *sums, int dimensions)
 {
     Vector velocity = load_way(ways->velocity, lane, dimensions);
     Vector acceleration = load_way(ways->acceleration, lane, dimensions);
-    Wide time = wide_load(ways->time + lane), half = wide_max(bounding->end - time, wide_all(0)) * 0.5;
+    Wide time = wide_load(ways->time + lane),
+         half = wide_max(bounding->end - time, wide_all(0)) * 0.5;
     Wide speed = wide_sqrt(dot(velocity, velocity, dimensions));
     Wide travel = (speed + 2 * half * extent(acceleration, dimensions)) * half;
-    Wide skinned = (1 + SKIN) * wide_load(bounding->radii + lane), reach = skinned + (1 + 1e-6) * travel;
+    Wide skinned = (1 + SKIN) * wide_load(bounding->radii + lane),
+         reach = skinned + (1 + 1e-6) * travel;
     Vector center = add(load_way(ways->position, lane, dimensions), scale(velocity, half));
     /* The step's own check reports motion that is not finite. */
     counts &= dot(center, center, dimensions) + reach < INFINITY;
     wide_store(sums, wide_load(sums) + wide_select(counts, reach, wide_all(0)));
     scatter(bounding->bounds + lane, IN_TURN,
-            (Quads){ center.part[0], center.part[1], center.part[2], wide_select(counts, reach, wide_all(-1)) });
+            (Quads){ center.part[0], center.part[1], center.part[2],
+                     wide_select(counts, reach, wide_all(-1)) });
     if (bounding->courses) {
         const Vec3 *gravity = &bounding->gravity;
-        Vector own = subtract(acceleration, (Vector){ { wide_all(gravity->x), wide_all(gravity->y), wide_all(gravity->z) } });
-        Wide stray = wide_select(time > 0, wide_all(INFINITY), extent(own, dimensions) * (bounding->end * bounding->end / 2));
+        Vector own = subtract(acceleration, (Vector){ { wide_all(gravity->x), wide_all(gravity->y),
+                                                        wide_all(gravity->z) } });
+        Wide stray = wide_select(time > 0, wide_all(INFINITY),
+                                 extent(own, dimensions) * (bounding->end * bounding->end / 2));
         scatter(bounding->courses + lane, IN_TURN,
                 (Quads){ velocity.part[0], velocity.part[1], velocity.part[2], skinned + stray });
     }
@@ -132,9 +141,11 @@ static LaneMask bound(const Bounding *given, const Ways *ways, LaneMask lanes, d
             continue;
         }
         WideMask counts = (WideMask)((bits & group >> lane % LANE_GROUP) != 0);
-        counts = bounding.dimensions == 3 ? bound_lanes(&bounding, ways, lane, counts, sums + lane % LANE_GROUP, 3)
-                                          : bound_lanes(&bounding, ways, lane, counts, sums + lane % LANE_GROUP, 2);
-        finite.of_group[lane / LANE_GROUP] |= (uint8_t)(wide_mask_bits(counts) << lane % LANE_GROUP);
+        counts = bounding.dimensions == 3
+                     ? bound_lanes(&bounding, ways, lane, counts, sums + lane % LANE_GROUP, 3)
+                     : bound_lanes(&bounding, ways, lane, counts, sums + lane % LANE_GROUP, 2);
+        finite.of_group[lane / LANE_GROUP] |=
+            (uint8_t)(wide_mask_bits(counts) << lane % LANE_GROUP);
     }
     *reaches = 0;
     for (size_t i = 0; i < LANE_GROUP; i++) {
@@ -154,7 +165,8 @@ static LaneMask find_low(const Bound *bounds, LaneMask lanes, const Vec3 *normal
         Quads bound = gather(bounds + lane, IN_TURN);
         unsigned bits = 0;
         for (size_t i = 0; i < count; i++) {
-            Vector normal = { { wide_all(normals[i].x), wide_all(normals[i].y), wide_all(normals[i].z) } };
+            Vector normal = { { wide_all(normals[i].x), wide_all(normals[i].y),
+                                wide_all(normals[i].z) } };
             bits |= wide_mask_bits(dot(normal, vector_of(bound), 3) - bound.w <= heights[i]);
         }
         low.of_group[lane / LANE_GROUP] |= (uint8_t)(bits << lane % LANE_GROUP);

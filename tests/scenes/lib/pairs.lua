@@ -137,6 +137,27 @@ return function(dimensions)
     end
   end)
 
+  test.case("what a law asks of one particle may hold for all, and then for some, or fail", function()
+    local function law(a, b, r)
+      return AFFINITY[a.kind][b.kind] * (a.kind == 3 and 2 or 1) * (b.kind > 1 and r or 2 - r)
+    end
+    local function cut(a, b, r) return r < 2 and law(a, b, r) or 0 end
+    local g = group { forces = { mote.force.pair { range = 2, law = law } } }
+    fill(g, 300, 5)
+    for _, kinds in ipairs { "1 + 0 id", "2 + 0 id", "1 + (id > 0) + (id % 2)", "1 + id % 3", "3 + 0 id" } do
+      g:set { kind = kinds }
+      for _ = 1, 3 do
+        g:set { x = "x + 0.01 sin(id)" }
+        test.near(kinds, force_error(g, g, cut), 0, 1e-12)
+      end
+    end
+    for _, bad in ipairs { 4, 1.5 } do
+      g:nearest(all(2)).kind = bad
+      test.fails(function() return g:sum "ax" end, "nil value")
+    end
+    g.forces = {}
+  end)
+
   test.case("a potential and a vector give the law's force, and energy and virial direct sums", function()
     local function energy(a, b, r) return a.mass * b.mass * (r < 1 and (2 - r) ^ 3 or math.exp(3 - 3 * r)) end
     local function push(a, b, r)
