@@ -180,7 +180,7 @@ static bool sort_within(const Grid *grid, World *world, GridEntries *points, uin
 {
     Arena *scratch = &world->step_memory;
     ArenaMark marks[] = { arena_mark(scratch), arena_mark(arena) };
-    Sorting sorting = { grid->dimensions, *points };
+    Sorting sorting = { grid->dimensions, .located = *points };
     bool is_sorted =
         grid_take_entries(&sorting.sorted, points->count, grid->dimensions, points->radii, arena) &&
         sort(&sorting, grid, arena, scratch) && sorting.crowding <= most_crowding;

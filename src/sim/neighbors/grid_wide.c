@@ -282,9 +282,9 @@ ALWAYS_INLINE size_t test_ahead(const Test *test, const Grid *grid, const GridEn
     const uint32_t *starts = spheres->starts + spheres->keys[entry];
     int64_t row = grid->axes[1].stride, layer = grid->axes[2].stride;
     const int64_t rows[] = { 0, row, layer - row, layer, layer + row };
-    size_t count = 0;
+    size_t count = 0, row_count = dimensions == 3 ? 5 : 2;
 #pragma GCC unroll 5
-    for (int i = 0; i < (dimensions == 3 ? 5 : 2); i++) {
+    for (size_t i = 0; i < row_count; i++) {
         Run run = { i == 0 ? (uint32_t)entry + 1 : starts[rows[i] - GRID_FINE],
                     starts[rows[i] + GRID_FINE + 1] };
         count = test_run(test, run, found, count, most, dimensions, false, true);

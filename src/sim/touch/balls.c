@@ -108,12 +108,12 @@ static void open_block(Solver *solver, Block *block, size_t first)
 
 /* Blocks are read in bursts, which the processor's own prefetching does not foresee. */
 __attribute__((always_inline)) static inline void
-prefetch_next_block(const Solver *solver, const Member *member, size_t first)
+prefetch_next_block(const Solver *solver, const Member *member, size_t first, size_t end)
 {
-    if (first - member->first + BLOCK_LANES >= member->slots) {
+    if (first + BLOCK_LANES >= size_min(end, member->first + member->slots)) {
         return;
     }
-    const Block *block = member_block(member, first + BLOCK_LANES);
+    Block *block = member_block(member, first + BLOCK_LANES);
     for (int axis = 0; axis < solver->dimensions; axis++) {
         const Field velocity = velocity_field(axis);
         const Lanes columns[] = { block_stored(block, position_field(axis)),
@@ -130,7 +130,7 @@ static void bound_blocks(Solver *solver, size_t first, size_t end, int worker)
 {
     for (; first < end; first += BLOCK_LANES) {
         const Member *member = solver_member(solver, (uint32_t)first);
-        prefetch_next_block(solver, member, first);
+        prefetch_next_block(solver, member, first, end);
         Block *block = member_block(member, first);
         Traits *traits = &solver->traits.items[first / BLOCK_LANES];
         LaneMask lanes = block->live;
@@ -257,7 +257,7 @@ void candidates_make(const Solver *solver, const uint32_t *pairs, size_t count, 
     }
 }
 
-static void open_spins(const Group *group, const Block *block, Lanes spins[3])
+static void open_spins(const Group *group, Block *block, Lanes spins[3])
 {
     const Field fields[] = { group->touch.spin_x, group->touch.spin_y, FIELD_SPIN };
     for (int axis = 0; axis < 3; axis++) {
@@ -332,7 +332,7 @@ static void load_blocks(Solver *solver, size_t first, size_t end, int worker)
     for (; first < end; first += BLOCK_LANES) {
         Traits *traits = &solver->traits.items[first / BLOCK_LANES];
         if (traits->loading) {
-            prefetch_next_block(solver, solver_member(solver, (uint32_t)first), first);
+            prefetch_next_block(solver, solver_member(solver, (uint32_t)first), first, end);
             load_lanes(solver, (uint32_t)first, traits->loading);
             traits->loading = 0;
         }

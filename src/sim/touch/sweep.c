@@ -250,8 +250,8 @@ static void keep_hitting(const Solver *solver, Indices *pairs)
             __builtin_prefetch(&solver->bounds.items[numbers[k]]);
         }
         uint32_t a = numbers[kept] = numbers[i], b = numbers[kept + 1] = numbers[i + 1];
-        kept += 2 * (size_t)((!solver->is_dilute || free_ways_meet(solver, a, b)) &
-                             may_hit(solver, a, b));
+        bool meet = !solver->is_dilute || free_ways_meet(solver, a, b), hit = may_hit(solver, a, b);
+        kept += 2 * (size_t)(meet & hit);
     }
     pairs->count = kept;
 }
