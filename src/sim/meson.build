@@ -96,6 +96,7 @@ sim_sources = files(
   'touch/balls.c',
   'touch/batches.c',
   'touch/cluster.c',
+  'touch/energy.c',
   'touch/events.c',
   'touch/heap.c',
   'touch/joints.c',

@@ -296,11 +296,16 @@ static void take_guesses(Rows *rows)
     apply_impulses(rows);
 }
 
+static bool is_spent(const Rows *rows)
+{
+    return rows->most_effort > 0 && rows->effort > rows->most_effort;
+}
+
 static bool run_rounds(Rows *rows)
 {
     double last_error = INFINITY;
     size_t most = rows->most_rounds ? rows->most_rounds : SPARE_ROUNDS + 2 * rows->rows.count;
-    for (size_t round = 0; round < most; round++) {
+    for (size_t round = 0; round < most && !is_spent(rows); round++) {
         solve_active(rows);
         double scale = largest_rate(rows);
         bool may_cycle = round >= BLOCK_ROUNDS && round % 4 != 0;
@@ -332,7 +337,7 @@ static void sweep_afresh(Rows *rows)
 bool rows_solve(Rows *rows)
 {
     take_guesses(rows);
-    for (int attempt = 0; attempt < 2; attempt++) {
+    for (int attempt = 0; attempt < 2 && !is_spent(rows); attempt++) {
         if (run_rounds(rows)) {
             return true;
         }

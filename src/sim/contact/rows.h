@@ -61,6 +61,7 @@ typedef struct {
     bool is_prepared;
 
     size_t effort; /* rises by the number of rows with each round and sweep */
+    size_t most_effort; /* beyond which it gives up; 0 for no limit */
 
     bool is_factored;
     ARRAY(RowWork) work;

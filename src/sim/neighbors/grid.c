@@ -22,7 +22,8 @@ enum {
 /* Cells are wider than they need be by more than a coordinate's rounding can amount to. */
 #define CELL_SLACK (1 + 1e-6)
 
-static double rough_median(const GridEntries *points, int axis)
+/* The span of all but a few. */
+static void find_crowd(const GridEntries *points, int axis, double ends[2])
 {
     double samples[SAMPLES];
     size_t count = 0;
@@ -30,7 +31,7 @@ static double rough_median(const GridEntries *points, int axis)
         samples[count++] = points->position[axis][i];
     }
     qsort(samples, count, sizeof *samples, compare_doubles);
-    return samples[count / 2];
+    ends[0] = samples[count / 16], ends[1] = samples[count - 1 - count / 16];
 }
 
 /* If the keys cannot span them all, those far from the crowd share the outermost cells. */
@@ -48,7 +49,10 @@ static GridAxis lay_axis(const Grid *grid, const GridEntries *points, int axis,
     }
     double low = ends[0], cells = floor((ends[1] - low) * scale) + 1;
     if (cells > most) {
-        low = fmax(low, rough_median(points, axis) - most / 2 / scale);
+        double crowd[2];
+        find_crowd(points, axis, crowd);
+        scale = fmin(scale, most / 4 / (crowd[1] - crowd[0]));
+        low = fmax(low, (crowd[0] + crowd[1]) / 2 - most / 2 / scale);
     }
     return (GridAxis){ low, scale, (int64_t)clamp(cells, 1, most), cells > 1 ? reach : 0, 0 };
 }
@@ -204,15 +208,17 @@ bool grid_sort(const Grid *grid, World *world, GridEntries *points, Arena *arena
 bool grid_make(Grid *grid, World *world, GridEntries *points, double range, Arena *arena,
                GridEntries *sorted)
 {
-    double ends[3][2], width = range;
+    double ends[3][2], width = range, longest = 0;
     for (int axis = 0; axis < grid->dimensions; axis++) {
         WIDE_CHOOSE(grid_loops)->span(points, axis, ends[axis]);
+        longest = fmax(longest, ends[axis][1] - ends[axis][0]);
     }
     lay(grid, points, ends, range);
     Grid wide = *grid;
     for (int i = 0; i < MOST_WIDENINGS && !has_fewer_cells(&wide, points->count, USUAL_CELLS);
          i++) {
         width *= has_fewer_cells(&wide, points->count, 8 * USUAL_CELLS) ? 1.25 : 2;
+        width = fmax(width, longest / (double)points->count);
         lay(&wide, points, ends, width);
     }
     if (width > range && has_fewer_cells(&wide, points->count, USUAL_CELLS) &&

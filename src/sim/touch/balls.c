@@ -232,6 +232,7 @@ __attribute__((always_inline)) static inline void make(const Solver *solver, uin
     }
     made->a = candidate.a, made->b = candidate.b, made->surface = surface, made->contact = NONE;
     made->last = links[i].force;
+    made->is_ignored = false;
     made->was_iterated = links[i].is_iterated;
 }
 

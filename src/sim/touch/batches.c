@@ -120,7 +120,7 @@ static uint32_t clear_rest(const Heap *heap, Task *task, uint32_t place)
     return place;
 }
 
-/* Greedy colouring. A contact that finds no colour gets a batch of its own. `places` gets the first
+/* Greedy colouring. A contact that finds no colour gets a batch of its own, or in a crush is left out. `places` gets the first
  * lane of each colour. */
 static void color_pairings(const Heap *heap, Task *task, uint32_t places[COLORS + 1])
 {
@@ -130,13 +130,14 @@ static void color_pairings(const Heap *heap, Task *task, uint32_t places[COLORS 
                                        : heap->balls.count;
     uint64_t *taken = heap->colors.items;
     uint8_t *colors = task->colors.items;
+    uint32_t uncolored = heap->solver->is_crushed ? 0 : BATCH_LANES;
     const Pairing *pairings = heap->pairings.items + task->first;
     memset(taken + first, 0, (end - first) * sizeof *taken);
     for (size_t i = 0; i < count; i++) {
         uint64_t *a = &taken[pairings[i].places[0]], *b = &taken[pairings[i].places[1]];
         uint64_t open = ~(*a | *b);
         size_t color = open ? (size_t)__builtin_ctzll(open) : COLORS;
-        places[color] += open ? 1 : BATCH_LANES;
+        places[color] += open ? 1 : uncolored;
         *a |= open & -open, *b |= open & -open;
         colors[i] = (uint8_t)color;
     }
@@ -174,6 +175,9 @@ static void fill_batches(const Heap *heap, Task *task, uint32_t places[COLORS + 
             last = warm_force(candidate, &solver->balls.items[candidate->a]);
         }
         uint32_t *place = &places[task->colors.items[i]];
+        if (place == &places[COLORS] && solver->is_crushed) {
+            continue;
+        }
         fill_lane(&pass, task, (*place)++, pairings[i], last, &material);
         if (place == &places[COLORS]) {
             *place = clear_rest(heap, task, *place);

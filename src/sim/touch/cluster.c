@@ -14,6 +14,7 @@ enum {
     MOST_JOINED_CORRECTIONS = 30,
     MOST_JOINED_WORK = 400,
     MOST_ELASTIC_ROUNDS = 20000,
+    MOST_EFFORT = 200000, /* for one round of impacts */
     MOST_WITHOUT_LOOPS = 1024,
     MOST_TIMED_CONTACTS = 6,
     MOST_ROUNDS_WITH_FRICTION = 40
@@ -96,7 +97,7 @@ static void add_part(Solver *solver, uint32_t index, double now, bool only_held)
     Candidate *candidate = &solver->candidates.items[index];
     bool is_held = candidate->contact != NONE && solver->contacts.items[candidate->contact].is_held;
     Part part = { .a = &solver->balls.items[candidate->a], .b = other_ball(solver, candidate) };
-    if ((only_held && !is_held) || part.a->time > now || (part.b && part.b->time > now) ||
+    if (candidate->is_ignored || (only_held && !is_held) || part.a->time > now || (part.b && part.b->time > now) ||
         candidate_is(solver, candidate, SURFACE_SEAM)) {
         return;
     }
@@ -105,6 +106,9 @@ static void add_part(Solver *solver, uint32_t index, double now, bool only_held)
     ball_advance(&moved, now);
     Meeting meeting = meeting_of(solver, candidate, late == part.a ? &moved : part.a,
                                  late == part.b ? &moved : part.b, now);
+    if (!is_held && (candidate->is_ignored = is_sunk(solver, candidate, &meeting))) {
+        return;
+    }
     double size = part.a->radius + (part.b ? part.b->radius : 0);
     bool has_lasted = candidate->last && now == solver->from;
     part.tolerance = tolerance_of(solver, candidate);
@@ -680,6 +684,7 @@ void cluster_solve(Solver *solver, uint32_t a, uint32_t b, double now)
     const Ball *first = ball_at(solver, 0);
     Island *island = island_of(solver, cluster->balls.items[first->inverse_mass > 0 ? 0 : 1]);
     solver->cluster->rows.effort = 0;
+    solver->cluster->rows.most_effort = MOST_EFFORT;
     end_forces(solver, now);
     island->is_crowded = !island_charge(island, 0, EVENT_EFFORT) || !take_impacts(solver, island) ||
                          !start_forces(solver, island, now);

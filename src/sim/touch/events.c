@@ -3,7 +3,7 @@
 
 #include "base/platform/interrupt.h"
 
-enum { MOST_PARTING_PASSES = 8, EVENTS_AT_ONCE = 16, BALLS_IN_CACHE = 2048 };
+enum { MOST_PARTING_PASSES = 8, MANY_SEEN = 256, EVENTS_AT_ONCE = 16, BALLS_IN_CACHE = 2048 };
 /* What had to be iterated mostly must be again, so unless it is tiny it is tried only now and then.
  */
 enum { STEPS_BETWEEN_TRIES = 16 };
@@ -120,8 +120,38 @@ static void add_walls(Solver *solver, uint32_t index)
     }
 }
 
+static bool is_either_sunk(const Solver *solver, uint32_t a, uint32_t b)
+{
+    return b != NONE && (solver->islands.items[a].is_sunk || solver->islands.items[b].is_sunk);
+}
+
+static void add_partners(Solver *solver, uint32_t index)
+{
+    size_t seen = sweep_find_around(solver, &solver->balls.items[index]), known = solver->candidates.count;
+    uint32_t search = ++solver->searches;
+    if (solver->found.count > 0) {
+        FOR_EACH_CANDIDATE(solver, each, index)
+        {
+            const Candidate *candidate = &solver->candidates.items[each];
+            uint32_t other = candidate->a == index ? candidate->b : candidate->a;
+            solver->islands.items[other == NONE ? index : other].search = search;
+        }
+    }
+    for (size_t i = 0; i < solver->found.count && !island_of(solver, index)->is_crowded; i++) {
+        uint32_t other = ball_take(solver, solver->found.items[i]);
+        if (solver->islands.items[other].search != search && !is_either_sunk(solver, index, other) &&
+            SOLVER_PUSH(solver, &solver->candidates, candidate_make(solver, index, other, 0))) {
+            events_join(solver, solver->candidates.count - 1);
+        }
+    }
+    /* One that is very fast or very large looks at thousands, after each of its impacts. */
+    if (seen > MANY_SEEN) {
+        island_of(solver, index)->elastic_work += (uint32_t)(seen / 2 + 16 * (solver->candidates.count - known));
+    }
+}
+
 /* Grows a ball's bound around its present parabola, and lists what it may then meet. */
-static void cover(Solver *solver, uint32_t index)
+static void cover(Solver *solver, uint32_t index, bool looks_around)
 {
     const Ball *ball = &solver->balls.items[index];
     Bound *bound = &solver->bounds.items[ball->number];
@@ -140,19 +170,9 @@ static void cover(Solver *solver, uint32_t index)
     if (grows) {
         add_walls(solver, index);
     }
-    sweep_find_around(solver, ball);
-    for (size_t i = 0; i < solver->found.count; i++) {
-        uint32_t other = ball_take(solver, solver->found.items[i]);
-        bool is_known = false;
-        FOR_EACH_CANDIDATE(solver, each, index)
-        {
-            is_known |= solver->candidates.items[each].a == other ||
-                        solver->candidates.items[each].b == other;
-        }
-        if (!is_known && !island_of(solver, index)->is_crowded &&
-            SOLVER_PUSH(solver, &solver->candidates, candidate_make(solver, index, other, 0))) {
-            events_join(solver, solver->candidates.count - 1);
-        }
+    sweep_grow(solver, ball);
+    if (!island_of(solver, index)->is_crowded && !solver->islands.items[index].is_sunk && looks_around) {
+        add_partners(solver, index);
     }
     link_candidates(solver, known);
 }
@@ -201,12 +221,15 @@ static DueEvent take_earliest(Solver *solver)
 
 void events_renew(Solver *solver, uint32_t index, double now)
 {
-    cover(solver, index);
+    cover(solver, index, true);
     FOR_EACH_CANDIDATE(solver, each, index)
     {
         const Candidate *candidate = &solver->candidates.items[each];
         const Contact *contact =
             candidate->contact != NONE ? &solver->contacts.items[candidate->contact] : NULL;
+        if (candidate->is_ignored) {
+            continue;
+        }
         schedule(solver, each,
                  contact && contact->is_held ? contact->until
                                              : meeting_time(solver, candidate, now, false));
@@ -259,6 +282,30 @@ static void note_move(Solver *solver, uint32_t index)
     }
 }
 
+/* Sunk ones that close in bounce once, now. Any others that are that deep are for a heap to part. */
+static void leave_unparted(Solver *solver, const Candidate *candidate)
+{
+    Ball *a = &solver->balls.items[candidate->a], *b = other_ball(solver, candidate);
+    if (!b || a->time != b->time || is_crowded(solver, candidate)) {
+        return;
+    }
+    Meeting meeting = meeting_of(solver, candidate, a, b, solver->from);
+    double parting = parting_speed(&meeting, a, b);
+    if (is_sunk(solver, candidate, &meeting)) {
+        double push = -2 * fmin(parting, 0) / (a->inverse_mass + b->inverse_mass);
+        apply_impulse(a, b, &meeting, (Load){ .push = push }, 1);
+        const uint32_t ends[] = { candidate->a, candidate->b };
+        for (int k = 0; k < 2; k++) {
+            if (is_free(solver, ends[k])) {
+                solver->balls.items[ends[k]].is_changed = solver->islands.items[ends[k]].is_sunk = true;
+                note_move(solver, ends[k]);
+            }
+        }
+    } else if (meeting.gap < -(a->radius + b->radius) / 4) {
+        island_of(solver, a->inverse_mass > 0 ? candidate->a : candidate->b)->is_crowded = true;
+    }
+}
+
 /* Moves those that overlap apart, and gives them no speed. A deep crush takes several steps. */
 static void part_overlaps(Solver *solver)
 {
@@ -300,9 +347,13 @@ static void part_overlaps(Solver *solver)
             }
         }
     }
+    for (size_t i = 0; has_moved && i < solver->linked.count; i++) {
+        leave_unparted(solver, &solver->candidates.items[solver->linked.items[i]]);
+    }
     for (size_t i = 0; i < solver->moved.count; i++) {
         walls_wrap(solver, solver->moved.items[i]);
-        cover(solver, solver->moved.items[i]);
+        /* A crush takes several steps to part, and the next will search again. */
+        cover(solver, solver->moved.items[i], !solver->is_crushed);
     }
 }
 
@@ -408,7 +459,7 @@ static void run_queue(Solver *solver)
     DueEvent batch[EVENTS_AT_ONCE];
     size_t next = 0, count = 0;
     while ((next < count || solver->queue.count > 0) && !solver->has_failed &&
-           !interrupt_has_cancelled()) {
+           !interrupt_should_cancel()) {
         if (next == count) {
             for (next = count = 0; count < EVENTS_AT_ONCE && solver->queue.count > 0; count++) {
                 batch[count] = take_earliest(solver);
@@ -426,6 +477,7 @@ void events_run(Solver *solver)
     size_t first_jump = solver->jumps.count;
     solver->queue.count = solver->linked.count = solver->moved.count = 0;
     solver->mark = 1;
+    solver->searches = 0;
     solver->is_crowded = false;
     joints_begin_slice(solver);
     find_heaps(solver);
@@ -433,8 +485,9 @@ void events_run(Solver *solver)
     link_candidates(solver, 0);
     part_overlaps(solver);
     for (size_t i = 0; i < solver->linked.count; i++) {
-        const Candidate *candidate = &solver->candidates.items[solver->linked.items[i]];
-        if (!is_crowded(solver, candidate)) {
+        Candidate *candidate = &solver->candidates.items[solver->linked.items[i]];
+        candidate->is_ignored = !candidate->last && is_either_sunk(solver, candidate->a, candidate->b);
+        if (!candidate->is_ignored && !is_crowded(solver, candidate)) {
             schedule(solver, solver->linked.items[i],
                      candidate->last ? solver->from
                                      : meeting_time(solver, candidate, solver->from, true));

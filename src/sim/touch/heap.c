@@ -37,6 +37,7 @@ void heap_free(Heap *heap)
     ARRAY_FREE(&heap->quads);
     ARRAY_FREE(&heap->tasks);
     ARRAY_FREE(&heap->anchors);
+    ARRAY_FREE(&heap->budgets);
     ARRAY_FREE(&heap->strays);
     memory_free(heap);
 }
@@ -340,6 +341,10 @@ void heap_end_arrival(Solver *solver, const Arrival *arrival, const Meeting *mee
     double push =
         arrival->bounce > 0 ? fmax(wanted, 0) / (a->inverse_mass + (b ? b->inverse_mass : 0)) : 0;
     apply_impulse(a, partner, meeting, (Load){ .push = push }, 1);
+    put_motion(&solver->heap->pass, a);
+    if (partner) {
+        put_motion(&solver->heap->pass, partner);
+    }
     solver_tell_wall(solver, surface, push);
     for (int k = 0; k < (b ? 2 : 1); k++) {
         size_t count = solver->jumps.count;
@@ -467,6 +472,7 @@ static void end_heap(Heap *heap)
             move_stray(heap, heap->balls.items[i]);
         }
     }
+    energy_end(heap);
 }
 
 void heap_solve(Solver *solver)
@@ -484,7 +490,7 @@ void heap_solve(Solver *solver)
         heap->pass.has_friction |= touch->collides && touch->friction > 0;
         heap->pass.has_rolling |= touch->inertia > 0 && touch->rolling_friction > 0;
     }
-    if (!gather_balls(solver, heap) || !batches_sort(heap)) {
+    if (!gather_balls(solver, heap) || !batches_sort(heap) || !energy_begin(heap)) {
         return;
     }
     find_up(heap);

@@ -50,6 +50,12 @@ typedef struct {
     Arrival arrival; /* with a `parting` of 0 if it is none */
 } Anchor;
 
+/* An island's kinetic energy, and the work of its applied forces. */
+typedef struct {
+    double before, after, work;
+    bool has_leaned, is_exempt; /* the first on an anchor */
+} Budget;
+
 struct Heap {
     Solver *solver;
     Indices balls, places;   /* of each other */
@@ -58,6 +64,7 @@ struct Heap {
     ARRAY(Quad) quads;       /* behind those of the pass */
     ARRAY(Task) tasks;       /* the last in use has the contacts between far chunks */
     ARRAY(Anchor) anchors;
+    ARRAY(Budget) budgets; /* by the place of an island's root */
     ARRAY(bool) strays; /* by place: a wall may yet have a say in where it ends */
     size_t chunk, chunks;
     double substep;
@@ -99,6 +106,10 @@ void anchors_run(Heap *heap, HeapPassKind kind);
 /* After the balls have moved on to this time. */
 void anchors_keep_out(Heap *heap, double time);
 void anchors_end(Heap *heap);
+
+/* energy.c. The second comes when the balls have their results. */
+bool energy_begin(Heap *heap);
+void energy_end(Heap *heap);
 
 /* Without inertia, the last step's forces tell nothing. */
 static inline const ContactForce *warm_force(const Candidate *candidate, const Ball *ball)

@@ -72,6 +72,7 @@ typedef struct {
     uint32_t next[2]; /* in the lists of a and b */
     uint32_t contact; /* or NONE */
     bool was_iterated;
+    bool is_ignored; /* by events; see is_sunk */
     const ContactForce *last; /* from the last step, or NULL */
 } Candidate;
 
@@ -122,6 +123,8 @@ typedef struct {
     uint32_t lossy_work, elastic_work;
     bool is_crowded; /* once the events are over, each ball's own says so too */
     /* Of the ball itself. */
+    uint32_t search; /* the last in which it was found to be a candidate already */
+    bool is_sunk;      /* in some other, from the start; it then hits only walls */
     bool is_fixed;     /* it cannot move, and so is an island of its own */
     bool is_eventless; /* its island was crowded from the start */
 } Island;
@@ -145,6 +148,7 @@ struct Solver {
     bool is_periodic, is_early; /* the second if the first stage of motion is the drift */
     bool is_crowded;            /* some island is */
     bool is_jammed; /* some island has spent its work in this step, so the others get little */
+    bool is_crushed; /* some particle has so many partners that not all are listed */
     bool has_joints;
     bool all_hit; /* any two particles can hit each other */
     /* Pairs whose free ways miss each other are left out until one of them is turned. A heap needs
@@ -176,7 +180,7 @@ struct Solver {
     ARRAY(DueEvent) queue;
     ARRAY(const Surface *) nearby; /* room for any member's surfaces, for each worker */
     size_t most_surfaces;
-    uint32_t mark;
+    uint32_t mark, searches;
     Indices found, near_walls;
     Mechanisms mechanisms, joined; /* all that it moves, and those of the cluster at hand */
     Sweep *sweep;
@@ -231,8 +235,11 @@ void solver_keep_force(Solver *solver, const Candidate *candidate, Vec3 normal, 
 
 /* sweep.c. The first gives false if the slice must be shorter. */
 bool sweep_find_pairs(Solver *solver, bool may_slice);
-/* Fills `found` with the particles that a ball may meet, now that it has turned. */
-void sweep_find_around(Solver *solver, const Ball *ball);
+/* After a ball's bound has grown. */
+void sweep_grow(Solver *solver, const Ball *ball);
+/* Fills `found` with the particles that a ball may meet, now that it has turned. Gives how many it
+ * has looked at. */
+size_t sweep_find_around(Solver *solver, const Ball *ball);
 /* For that, around two that are about to meet. It takes two rounds, of which the second waits for
  * the first. */
 void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_second);
@@ -469,6 +476,15 @@ static inline Tolerance tolerance_of(const Solver *solver, const Candidate *cand
 static inline double rest_speed(const Solver *solver, double bounce, double pressing)
 {
     return fmax(pressing, 0) * solver->world->dt / (bounce < 1 ? 16 : 128);
+}
+
+/* Two elastic ones that are still deep in each other once they have been moved apart, as in a burst
+ * from one point. Their impacts would come without end, so they have none for the rest of the slice. */
+static inline bool is_sunk(const Solver *solver, const Candidate *candidate, const Meeting *meeting)
+{
+    const Ball *a = &solver->balls.items[candidate->a], *b = other_ball(solver, candidate);
+    return b && meeting->gap < -0.02 * (a->radius + b->radius) && !candidate->last &&
+           material_of(solver, candidate).bounce >= 1;
 }
 
 /* Adds a load, times a factor, to the velocities of both. */

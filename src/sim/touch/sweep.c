@@ -25,7 +25,7 @@ typedef struct {
     size_t first;  /* of its entries */
     Indices pairs; /* of numbers, and then of balls */
     size_t first_candidate;
-    bool is_too_fast, has_failed;
+    bool is_too_fast, is_crushed, has_failed;
 } Finds;
 
 struct Sweep {
@@ -232,6 +232,7 @@ static void add_finds(const Solver *solver, Finds *finds, const Level *other,
         pairs[2 * i + 1] = other->spheres.slots[places[1][i] / 2];
         if (i + MOST_PARTNERS <= count && places[0][i + MOST_PARTNERS - 1] == places[0][i]) {
             double radius = solver->radii.items[a];
+            finds->is_crushed = true;
             finds->is_too_fast |= radius > 0 && own->radii[places[0][i] / 2] > 2 * radius;
         }
     }
@@ -293,11 +294,30 @@ static void find_some(void *context, size_t task, int worker)
     sweep->finds.items[task] = finds;
 }
 
+/* In a periodic box, only the nearest image of another is looked at. */
+static bool may_pass_images(const Solver *solver)
+{
+    double side = INFINITY;
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        side = solver->period.size.axis[axis] > 0 ? fmin(side, solver->period.size.axis[axis]) : side;
+    }
+    const Sweep *sweep = solver->sweep;
+    bool may = false;
+    for (const Level *level = sweep->levels; level < sweep->levels + sweep->level_count; level++) {
+        for (size_t i = 0; 6 * level->most_reach > side && i < level->spheres.count; i++) {
+            double reach = level->spheres.radii[i];
+            double travel = reach - (1 + SKIN) * solver->radii.items[level->spheres.slots[i]];
+            may |= 6 * reach > side && 16 * travel > side;
+        }
+    }
+    return may;
+}
+
 /* Gives the number of tasks that have finds, or SIZE_MAX. */
 static size_t find_all(Solver *solver, bool may_slice)
 {
     Sweep *sweep = solver->sweep = solver->sweep ? solver->sweep : memory_new(1, sizeof *sweep);
-    if (!sort_bounds(solver, sweep)) {
+    if (!sort_bounds(solver, sweep) || (may_slice && may_pass_images(solver))) {
         return SIZE_MAX;
     }
     solver->all_hit = solver->members.count == 1 && !solver->has_joints;
@@ -320,6 +340,7 @@ static size_t find_all(Solver *solver, bool may_slice)
     for (size_t i = 0; i < tasks; i++) {
         const Finds *finds = &sweep->finds.items[i];
         solver->has_failed |= finds->has_failed;
+        solver->is_crushed |= finds->is_crushed;
         if (finds->has_failed || (finds->is_too_fast && may_slice)) {
             return SIZE_MAX;
         }
@@ -338,6 +359,7 @@ static void make_candidates(void *context, size_t task, int worker)
 
 bool sweep_find_pairs(Solver *solver, bool may_slice)
 {
+    solver->is_crushed = false;
     size_t tasks = hits_any(solver) ? find_all(solver, may_slice) : 0, count = 0;
     if (tasks == SIZE_MAX) {
         return false;
@@ -374,19 +396,27 @@ void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_
     }
 }
 
-void sweep_find_around(Solver *solver, const Ball *ball)
+void sweep_grow(Solver *solver, const Ball *ball)
+{
+    double reach = solver->bounds.items[ball->number].reach;
+    if (hits_any(solver) && reach >= 0) {
+        uint32_t entry = solver->sweep->entries.items[ball->number];
+        Level *level = &solver->sweep->levels[entry % MOST_LEVELS];
+        level->most_reach = fmax(level->most_reach, reach);
+        level->spheres.radii[entry / MOST_LEVELS] = reach;
+    }
+}
+
+size_t sweep_find_around(Solver *solver, const Ball *ball)
 {
     uint32_t number = ball->number;
-    Sweep *sweep = solver->sweep;
+    const Sweep *sweep = solver->sweep;
     Bound bound = solver->bounds.items[number];
     solver->found.count = 0;
     if (!hits_any(solver) || bound.reach < 0 ||
         !SOLVER_RESIZE(solver, &solver->found, solver->count + LANE_GROUP)) {
-        return;
+        return 0;
     }
-    Level *own = &sweep->levels[sweep->entries.items[number] % MOST_LEVELS];
-    own->most_reach = fmax(own->most_reach, bound.reach);
-    own->spheres.radii[sweep->entries.items[number] / MOST_LEVELS] = bound.reach;
     if (solver->is_dilute) {
         double half = fmax(solver->to - ball->time, 0) / 2;
         double travel =
@@ -395,12 +425,11 @@ void sweep_find_around(Solver *solver, const Ball *ball)
                          (1 + 1e-6) * (ball->radius + travel) };
     }
     uint32_t *found = solver->found.items;
-    size_t kept = 0;
-    for (const Level *level = sweep->levels; isfinite(vec3_extent(bound.center) + bound.reach) &&
-                                             level < sweep->levels + sweep->level_count;
-         level++) {
-        for (size_t i = kept, end = kept + find_around(level, &bound, SIZE_MAX, found + kept);
-             i < end; i++) {
+    size_t kept = 0, seen = 0, most = solver->is_crushed ? MOST_PARTNERS : SIZE_MAX;
+    size_t levels = isfinite(vec3_extent(bound.center) + bound.reach) ? sweep->level_count : 0;
+    for (const Level *level = sweep->levels; level < sweep->levels + levels; level++) {
+        size_t count = find_around(level, &bound, most, found + kept);
+        for (size_t i = kept, end = kept + count; i < end; i++) {
             uint32_t other = level->spheres.slots[found[i] / 2];
             if (other != number && may_hit(solver, number, other) &&
                 (!solver->is_dilute || HAS_TRAIT(solver, other, taken) ||
@@ -408,6 +437,8 @@ void sweep_find_around(Solver *solver, const Ball *ball)
                 found[kept++] = other;
             }
         }
+        seen += count;
     }
     solver->found.count = kept;
+    return seen;
 }

@@ -421,6 +421,29 @@ return function(dimensions)
     end
   end)
 
+  test.case("in a periodic box, fast ones meet as slow ones do", function()
+    local walls = { mote.deflector.wrap { min = { 0, 0, 0 }, max = { 10, 10, DEEP and 10 or 0 } } }
+    local dt, hits = 1 / 60, 0
+    for trial = 1, 60 do
+      local x, got = 1 + 3 * math.random(), {}
+      local speeds = {}
+      for i = 1, 4 do
+        speeds[i] = (2 * math.random() - 1) * 6 / dt
+      end
+      for _, parts in ipairs { 1, 32 } do
+        local g = mote.group { collide = true, radius = 1, deflectors = walls }
+        local a = g:add { position = { x, 1 }, velocity = { speeds[1] / parts, speeds[2] / parts } }
+        g:add { position = { 7, 1 }, velocity = { speeds[3] / parts, speeds[4] / parts } }
+        mote.step(parts)
+        got[parts] = a.vx * parts
+        g:clear()
+      end
+      hits = hits + (math.abs(got[32] - speeds[1]) > 1e-6 / dt and 1 or 0)
+      test.near("trial " .. trial, got[1], got[32], 1e-6 / dt)
+    end
+    test.that("many hit", hits > 15)
+  end)
+
   test.case("momentum and angular momentum are kept, and energy never grows", function()
     for trial = 1, 12 do
       local g = mote.group {
@@ -450,6 +473,18 @@ return function(dimensions)
       )
       g:clear()
     end
+  end)
+
+  test.case("a burst from one point parts, and keeps its momentum and its energy", function()
+    local g = mote.group { collide = true, radius = 0.05 }
+    g:spawn(500, { speed = 2 })
+    local momentum, energy = g:sum "vx", g:sum "v^2"
+    mote.step(60)
+    test.near("momentum", g:sum "vx", momentum, 1e-9)
+    test.near("energy", g:sum "v^2" / energy, 1, 1e-9)
+    g.fields, g.neighbors = { sunk = 0 }, { range = 0.099, fresh = true, sum = { sunk = "1" } }
+    mote.step()
+    test.equal("overlaps", g:sum "sunk", 0)
   end)
 
   test.case("nothing leaves a closed box", function()
