@@ -60,7 +60,7 @@ typedef struct {
     /* Set by rows_solve. Clear it when a gradient, a mass, the softness or the list has changed. */
     bool is_prepared;
 
-    size_t effort; /* rises by the number of rows with each round and sweep */
+    size_t effort;      /* rises by the number of rows with each round and sweep */
     size_t most_effort; /* beyond which it gives up; 0 for no limit */
 
     bool is_factored;

@@ -120,8 +120,8 @@ static uint32_t clear_rest(const Heap *heap, Task *task, uint32_t place)
     return place;
 }
 
-/* Greedy colouring. A contact that finds no colour gets a batch of its own, or in a crush is left out. `places` gets the first
- * lane of each colour. */
+/* Greedy colouring. A contact that finds no colour gets a batch of its own, or in a crush is left
+ * out. `places` gets the first lane of each colour. */
 static void color_pairings(const Heap *heap, Task *task, uint32_t places[COLORS + 1])
 {
     size_t number = (size_t)(task - heap->tasks.items), count = task->end - task->first;

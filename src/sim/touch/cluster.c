@@ -92,13 +92,32 @@ static double pressing_of(const Meeting *meeting, Vec3 a, const Vec3 *b)
     return -vec3_dot(vec3_sub(a, b ? *b : meeting->acceleration), meeting->normal) - meeting->bend;
 }
 
+static inline Vec3 position_at(const Ball *ball, double time)
+{
+    double span = time - ball->time;
+    return vec3_add_scaled(ball->position,
+                           vec3_add_scaled(ball->velocity, ball->acceleration, span / 2), span);
+}
+
+/* As most of a ball's candidates are, at any one instant. */
+static inline bool are_well_apart(const Solver *solver, const Ball *a, const Ball *b, double now)
+{
+    Vec3 apart = solver_between(solver, position_at(a, now), position_at(b, now));
+    double near = (1 + 2 * NEAR_GAP) * (a->radius + b->radius) + 1e-12 * vec3_extent(a->position);
+    return vec3_dot(apart, apart) > near * near;
+}
+
 static void add_part(Solver *solver, uint32_t index, double now, bool only_held)
 {
     Candidate *candidate = &solver->candidates.items[index];
     bool is_held = candidate->contact != NONE && solver->contacts.items[candidate->contact].is_held;
-    Part part = { .a = &solver->balls.items[candidate->a], .b = other_ball(solver, candidate) };
-    if (candidate->is_ignored || (only_held && !is_held) || part.a->time > now || (part.b && part.b->time > now) ||
-        candidate_is(solver, candidate, SURFACE_SEAM)) {
+    Ball *a = &solver->balls.items[candidate->a], *b = other_ball(solver, candidate);
+    if (!is_held && b && are_well_apart(solver, a, b, now)) {
+        return;
+    }
+    Part part = { .a = a, .b = b };
+    if (candidate->is_ignored || (only_held && !is_held) || part.a->time > now ||
+        (part.b && part.b->time > now) || candidate_is(solver, candidate, SURFACE_SEAM)) {
         return;
     }
     /* One of them stands at this instant already. */

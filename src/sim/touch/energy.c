@@ -20,10 +20,13 @@ static inline double quad_dot(const Quad *a, const Quad *b, int dimensions)
 static inline double kinetic_energy(const HeapPass *pass, size_t place, double mass)
 {
     const Quad *velocity = &pass->motion.linear[place];
-    double rim = pass->dimensions == 3 ? quad_dot(&pass->motion.rims[place], &pass->motion.rims[place], 3)
-                                       : velocity->z * velocity->z;
+    double rim = pass->dimensions == 3
+                     ? quad_dot(&pass->motion.rims[place], &pass->motion.rims[place], 3)
+                     : velocity->z * velocity->z;
     double mobility = pass->gains[place].w;
-    return (mass * quad_dot(velocity, velocity, pass->dimensions) + (mobility > 0 ? rim / mobility : 0)) / 2;
+    return (mass * quad_dot(velocity, velocity, pass->dimensions) +
+            (mobility > 0 ? rim / mobility : 0)) /
+           2;
 }
 
 bool energy_begin(Heap *heap)
@@ -40,7 +43,8 @@ bool energy_begin(Heap *heap)
     }
     const HeapPass pass = heap->pass;
     for (size_t place = 0; place < heap->balls.count; place++) {
-        budget_of(heap, heap->balls.items[place])->before += kinetic_energy(&pass, place, 1 / pass.motion.linear[place].w);
+        budget_of(heap, heap->balls.items[place])->before +=
+            kinetic_energy(&pass, place, 1 / pass.motion.linear[place].w);
     }
     return true;
 }
@@ -106,7 +110,8 @@ static void slow_island(Solver *solver, const Indices *balls, const Budget *budg
 {
     Whole whole = budget->has_leaned ? (Whole){ 0 } : whole_of(solver, balls);
     Vec3 spin = solver->is_periodic ? vec3(0, 0, 0) : spin_of(whole);
-    double rigid = (whole.mass * vec3_dot(whole.velocity, whole.velocity) + vec3_dot(spin, whole.angular)) / 2;
+    double rigid =
+        (whole.mass * vec3_dot(whole.velocity, whole.velocity) + vec3_dot(spin, whole.angular)) / 2;
     double allowed = budget->before + fmax(budget->work, 0);
     double share = sqrt(clamp((allowed - rigid) / (budget->after - rigid), 0, 1));
     for (size_t i = 0; share < 1 && i < balls->count; i++) {
@@ -123,9 +128,11 @@ static void slow_island(Solver *solver, const Indices *balls, const Budget *budg
 static void exempt_held(Heap *heap)
 {
     const Solver *solver = heap->solver;
-    for (const Anchor *anchor = heap->anchors.items; anchor != heap->anchors.items + heap->anchors.count; anchor++) {
+    for (const Anchor *anchor = heap->anchors.items;
+         anchor != heap->anchors.items + heap->anchors.count; anchor++) {
         Budget *budget = budget_of(heap, (uint32_t)(anchor->free - solver->balls.items));
-        double drive = vec3_extent(anchor->meeting.carried) + vec3_extent(anchor->meeting.spin) + vec3_extent(anchor->free->applied);
+        double drive = vec3_extent(anchor->meeting.carried) + vec3_extent(anchor->meeting.spin) +
+                       vec3_extent(anchor->free->applied);
         budget->has_leaned |= anchor->total > 0;
         budget->is_exempt |= anchor->total > 0 && (drive > 0 || anchor->material.bounce > 1);
     }
@@ -150,7 +157,8 @@ void energy_end(Heap *heap)
         if (!budget->is_exempt) {
             double mass = 1 / pass.motion.linear[place].w;
             budget->after += kinetic_energy(&pass, place, mass);
-            budget->work += mass * quad_dot(&pass.gains[place], &pass.shifts[place], pass.dimensions);
+            budget->work +=
+                mass * quad_dot(&pass.gains[place], &pass.shifts[place], pass.dimensions);
         }
     }
     for (size_t root = 0; root < heap->balls.count; root++) {

@@ -127,7 +127,8 @@ static bool is_either_sunk(const Solver *solver, uint32_t a, uint32_t b)
 
 static void add_partners(Solver *solver, uint32_t index)
 {
-    size_t seen = sweep_find_around(solver, &solver->balls.items[index]), known = solver->candidates.count;
+    size_t seen = sweep_find_around(solver, &solver->balls.items[index]),
+           known = solver->candidates.count;
     uint32_t search = ++solver->searches;
     if (solver->found.count > 0) {
         FOR_EACH_CANDIDATE(solver, each, index)
@@ -139,14 +140,16 @@ static void add_partners(Solver *solver, uint32_t index)
     }
     for (size_t i = 0; i < solver->found.count && !island_of(solver, index)->is_crowded; i++) {
         uint32_t other = ball_take(solver, solver->found.items[i]);
-        if (solver->islands.items[other].search != search && !is_either_sunk(solver, index, other) &&
+        if (solver->islands.items[other].search != search &&
+            !is_either_sunk(solver, index, other) &&
             SOLVER_PUSH(solver, &solver->candidates, candidate_make(solver, index, other, 0))) {
             events_join(solver, solver->candidates.count - 1);
         }
     }
     /* One that is very fast or very large looks at thousands, after each of its impacts. */
     if (seen > MANY_SEEN) {
-        island_of(solver, index)->elastic_work += (uint32_t)(seen / 2 + 16 * (solver->candidates.count - known));
+        island_of(solver, index)->elastic_work +=
+            (uint32_t)(seen / 2 + 16 * (solver->candidates.count - known));
     }
 }
 
@@ -171,7 +174,8 @@ static void cover(Solver *solver, uint32_t index, bool looks_around)
         add_walls(solver, index);
     }
     sweep_grow(solver, ball);
-    if (!island_of(solver, index)->is_crowded && !solver->islands.items[index].is_sunk && looks_around) {
+    if (!island_of(solver, index)->is_crowded && !solver->islands.items[index].is_sunk &&
+        looks_around) {
         add_partners(solver, index);
     }
     link_candidates(solver, known);
@@ -282,7 +286,8 @@ static void note_move(Solver *solver, uint32_t index)
     }
 }
 
-/* Sunk ones that close in bounce once, now. Any others that are that deep are for a heap to part. */
+/* Sunk ones that close in bounce once, now. Any others that are that deep are for a heap to part.
+ */
 static void leave_unparted(Solver *solver, const Candidate *candidate)
 {
     Ball *a = &solver->balls.items[candidate->a], *b = other_ball(solver, candidate);
@@ -297,7 +302,8 @@ static void leave_unparted(Solver *solver, const Candidate *candidate)
         const uint32_t ends[] = { candidate->a, candidate->b };
         for (int k = 0; k < 2; k++) {
             if (is_free(solver, ends[k])) {
-                solver->balls.items[ends[k]].is_changed = solver->islands.items[ends[k]].is_sunk = true;
+                solver->balls.items[ends[k]].is_changed = solver->islands.items[ends[k]].is_sunk =
+                    true;
                 note_move(solver, ends[k]);
             }
         }
@@ -486,7 +492,8 @@ void events_run(Solver *solver)
     part_overlaps(solver);
     for (size_t i = 0; i < solver->linked.count; i++) {
         Candidate *candidate = &solver->candidates.items[solver->linked.items[i]];
-        candidate->is_ignored = !candidate->last && is_either_sunk(solver, candidate->a, candidate->b);
+        candidate->is_ignored =
+            !candidate->last && is_either_sunk(solver, candidate->a, candidate->b);
         if (!candidate->is_ignored && !is_crowded(solver, candidate)) {
             schedule(solver, solver->linked.items[i],
                      candidate->last ? solver->from

@@ -65,7 +65,7 @@ struct Heap {
     ARRAY(Task) tasks;       /* the last in use has the contacts between far chunks */
     ARRAY(Anchor) anchors;
     ARRAY(Budget) budgets; /* by the place of an island's root */
-    ARRAY(bool) strays; /* by place: a wall may yet have a say in where it ends */
+    ARRAY(bool) strays;    /* by place: a wall may yet have a say in where it ends */
     size_t chunk, chunks;
     double substep;
     bool is_first_substep;

@@ -154,8 +154,15 @@ static double time_to_ball(const Solver *solver, const Candidate *candidate, dou
     Vec3 apart = solver_between(solver, places[1], places[0]);
     Vec3 velocity = vec3_sub(velocities[0], velocities[1]);
     Vec3 pull = vec3_sub(ends[0]->acceleration, ends[1]->acceleration);
-    Tolerance tolerance = tolerance_of(solver, candidate);
     double reach = ends[0]->radius + ends[1]->radius, time = 0;
+    /* Most pass each other by, which a straight line shows. */
+    double closest = clamp(-vec3_dot(apart, velocity) / vec3_dot(velocity, velocity), 0, span);
+    Vec3 least = vec3_add_scaled(apart, velocity, closest > 0 ? closest : 0);
+    double near = 1.001 * reach + vec3_extent(pull) * span * span + 1e-12 * vec3_extent(places[0]);
+    if (vec3_dot(least, least) > near * near) {
+        return INFINITY;
+    }
+    Tolerance tolerance = tolerance_of(solver, candidate);
     for (int i = 0; i < MOST_ADVANCES && time <= span; i++) {
         Vec3 moving = vec3_add_scaled(velocity, pull, time);
         Vec3 away = vec3_add_scaled(apart, vec3_add(velocity, moving), time / 2);

@@ -72,7 +72,7 @@ typedef struct {
     uint32_t next[2]; /* in the lists of a and b */
     uint32_t contact; /* or NONE */
     bool was_iterated;
-    bool is_ignored; /* by events; see is_sunk */
+    bool is_ignored;          /* by events; see is_sunk */
     const ContactForce *last; /* from the last step, or NULL */
 } Candidate;
 
@@ -123,7 +123,7 @@ typedef struct {
     uint32_t lossy_work, elastic_work;
     bool is_crowded; /* once the events are over, each ball's own says so too */
     /* Of the ball itself. */
-    uint32_t search; /* the last in which it was found to be a candidate already */
+    uint32_t search;   /* the last in which it was found to be a candidate already */
     bool is_sunk;      /* in some other, from the start; it then hits only walls */
     bool is_fixed;     /* it cannot move, and so is an island of its own */
     bool is_eventless; /* its island was crowded from the start */
@@ -147,7 +147,7 @@ struct Solver {
     Period period;
     bool is_periodic, is_early; /* the second if the first stage of motion is the drift */
     bool is_crowded;            /* some island is */
-    bool is_jammed; /* some island has spent its work in this step, so the others get little */
+    bool is_jammed;  /* some island has spent its work in this step, so the others get little */
     bool is_crushed; /* some particle has so many partners that not all are listed */
     bool has_joints;
     bool all_hit; /* any two particles can hit each other */
@@ -479,7 +479,8 @@ static inline double rest_speed(const Solver *solver, double bounce, double pres
 }
 
 /* Two elastic ones that are still deep in each other once they have been moved apart, as in a burst
- * from one point. Their impacts would come without end, so they have none for the rest of the slice. */
+ * from one point. Their impacts would come without end, so they have none for the rest of the
+ * slice. */
 static inline bool is_sunk(const Solver *solver, const Candidate *candidate, const Meeting *meeting)
 {
     const Ball *a = &solver->balls.items[candidate->a], *b = other_ball(solver, candidate);

@@ -299,7 +299,8 @@ static bool may_pass_images(const Solver *solver)
 {
     double side = INFINITY;
     for (int axis = 0; axis < solver->dimensions; axis++) {
-        side = solver->period.size.axis[axis] > 0 ? fmin(side, solver->period.size.axis[axis]) : side;
+        side =
+            solver->period.size.axis[axis] > 0 ? fmin(side, solver->period.size.axis[axis]) : side;
     }
     const Sweep *sweep = solver->sweep;
     bool may = false;
