@@ -108,11 +108,11 @@ static Vec3 spin_of(Whole whole)
 
 static void slow_island(Solver *solver, const Indices *balls, const Budget *budget)
 {
-    Whole whole = budget->has_leaned ? (Whole){ 0 } : whole_of(solver, balls);
+    double allowed = budget->before + fmax(budget->work, 0);
+    Whole whole = budget->has_leaned || allowed == 0 ? (Whole){ 0 } : whole_of(solver, balls);
     Vec3 spin = solver->is_periodic ? vec3(0, 0, 0) : spin_of(whole);
     double rigid =
         (whole.mass * vec3_dot(whole.velocity, whole.velocity) + vec3_dot(spin, whole.angular)) / 2;
-    double allowed = budget->before + fmax(budget->work, 0);
     double share = sqrt(clamp((allowed - rigid) / (budget->after - rigid), 0, 1));
     for (size_t i = 0; share < 1 && i < balls->count; i++) {
         Ball *ball = &solver->balls.items[balls->items[i]];
