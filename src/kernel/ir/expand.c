@@ -83,6 +83,22 @@ static Real expand_remainder(Op op, Real a, Real b)
     return unless_rare(apply1(OP_NOT, less(quotient, limit)), op, a, b, rest);
 }
 
+static bool is_op(const Ir *ir, Node node, Op op)
+{
+    return ir->nodes.items[node].kind == NODE_OP && ir->nodes.items[node].op == op;
+}
+
+/* Lua's `or` arrives as "not (not a and not b)". Only now does nothing rely on that form. */
+static Node expand_not(Ir *ir, Node mask)
+{
+    IrNode both = ir->nodes.items[mask];
+    if (!is_op(ir, mask, OP_AND) || !is_op(ir, both.operands[0], OP_NOT) ||
+        !is_op(ir, both.operands[1], OP_NOT)) {
+        return ir_not(ir, mask);
+    }
+    return ir_or(ir, ir_not(ir, both.operands[0]), ir_not(ir, both.operands[1]));
+}
+
 Node ir_expanded_op(Ir *ir, Op op, Node a, Node b, Node c)
 {
     if (ir_rate(ir, a) != RATE_LANE && ir_rate(ir, b) != RATE_LANE) {
@@ -90,6 +106,8 @@ Node ir_expanded_op(Ir *ir, Op op, Node a, Node b, Node c)
     }
     Real x = { ir, .node = a }, y = { ir, .node = b };
     switch (op) {
+    case OP_NOT:
+        return expand_not(ir, a);
     case OP_SIN:
     case OP_COS:
         return expand_sine(op, x).node;

@@ -3,6 +3,21 @@
 /* Finite, so that margins can be subtracted. */
 #define FAR 1e300
 
+/* Of a margin, whose zero has no sign to keep. A difference or two cost nothing to turn round. */
+static Node negated(Ir *ir, Node margin, int depth)
+{
+    IrNode node = ir->nodes.items[margin];
+    Node a = node.operands[0], b = node.operands[1];
+    if (node.kind == NODE_OP && node.op == OP_SUB) {
+        return ir_sub(ir, b, a);
+    }
+    if (node.kind == NODE_OP && depth > 0 && (node.op == OP_MIN || node.op == OP_MAX)) {
+        a = negated(ir, a, depth - 1), b = negated(ir, b, depth - 1);
+        return ir_op2(ir, node.op == OP_MIN ? OP_MAX : OP_MIN, a, b);
+    }
+    return ir_op1(ir, OP_NEG, margin);
+}
+
 /* IR_ZERO for what is no mask, or has no margin. */
 static Node margin_of(Ir *ir, IrNode node, const Node *margins)
 {
@@ -14,7 +29,7 @@ static Node margin_of(Ir *ir, IrNode node, const Node *margins)
     case OP_EQUAL:
         return ir_op1(ir, OP_NEG, ir_op1(ir, OP_ABS, ir_sub(ir, a, b)));
     case OP_NOT:
-        return margins[a] ? ir_op1(ir, OP_NEG, margins[a]) : IR_ZERO;
+        return margins[a] ? negated(ir, margins[a], 1) : IR_ZERO;
     case OP_AND:
     case OP_OR:
     case OP_SELECT:

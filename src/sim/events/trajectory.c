@@ -222,13 +222,14 @@ static Spline part_of_path(const Piece *piece)
  * straight line. */
 Spline trajectory_spline(const Group *group, const Piece *piece)
 {
-    if (piece->arc) {
-        return part_of_path(piece);
-    }
     const Waypoint *from = &piece->from, *to = &piece->to;
     double span = to->time - from->time;
     Vec3 moved = vec3_sub(to->position, from->position);
-    Spline spline;
+    Spline spline; /* one variable for all returns, which spares a long copy */
+    if (piece->arc) {
+        spline = part_of_path(piece);
+        return spline;
+    }
     spline.terms = 4;
     spline.position[0] = from->position;
     spline.position[1] = moved;

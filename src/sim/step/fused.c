@@ -109,6 +109,10 @@ static void finish_batch(const Job *job, size_t number, Worker *worker, bool may
             slots[count++] = index * BLOCK_LANES + lane;
         }
     }
+    /* A firing needs its id, which the map has not read. */
+    for (size_t i = 0; job->group->watches.count > 0 && i < count; i++) {
+        __builtin_prefetch(&job->group->store.columns.items[FIELD_ID].values[slots[i]]);
+    }
     ArenaMark mark = arena_mark(&worker->arena);
     Block block;
     block_gather(&block, job->group, slots, count, worker);
