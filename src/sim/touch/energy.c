@@ -109,7 +109,8 @@ static Vec3 spin_of(Whole whole)
 static void slow_island(Solver *solver, const Indices *balls, const Budget *budget)
 {
     double allowed = budget->before + fmax(budget->work, 0);
-    Whole whole = budget->has_leaned || allowed == 0 ? (Whole){ 0 } : whole_of(solver, balls);
+    bool is_inert = budget->before == 0 && budget->work == 0; /* its momenta are rounding error */
+    Whole whole = budget->has_leaned || is_inert ? (Whole){ 0 } : whole_of(solver, balls);
     Vec3 spin = solver->is_periodic ? vec3(0, 0, 0) : spin_of(whole);
     double rigid =
         (whole.mass * vec3_dot(whole.velocity, whole.velocity) + vec3_dot(spin, whole.angular)) / 2;

@@ -487,6 +487,13 @@ return function(dimensions)
     test.equal("overlaps", g:sum "sunk", 0)
   end)
 
+  test.case("a crushed clump falls as a free one does", function()
+    local g = mote.group { collide = { bounce = 0 }, radius = 1, gravity = { 0, -G } }
+    g:spawn(60, {})
+    mote.step(6)
+    test.near("mean speed", g:mean "vy", -G * 6 / 60, 1e-9)
+  end)
+
   test.case("nothing leaves a closed box", function()
     for trial = 1, 8 do
       local walls =
