@@ -20,7 +20,6 @@ enum { WIDTH = 2, FIRST_REGISTER = 3, ADDRESS_REGISTERS = 16 };
 #define FCMEQ 0x4e60e400U
 #define FCMGE 0x6e60e400U
 #define FCMGT 0x6ee0e400U
-#define FACGT 0x6ee0ec00U
 #define FNEG 0x6ee0f800U
 #define FABS 0x4ee0f800U
 #define FSQRT 0x6ee1f800U
@@ -244,12 +243,11 @@ static void compute(Assembler *assembler, Op op, unsigned out, const Location in
     case OP_MAX:
         min_or_max(assembler, op, out, in);
         break;
-    case OP_BEYOND: {
-        unsigned limit = fetch(assembler, in[1], 1);
-        encode(assembler, FACGT, out, limit, fetch(assembler, in[0], 2));
+    case OP_BEYOND:
+        encode(assembler, FABS, 2, fetch(assembler, in[0], 2), 0);
+        encode(assembler, FCMGT, out, fetch(assembler, in[1], 1), 2);
         encode(assembler, NOT, out, out, 0);
         break;
-    }
     case OP_SELECT:
         choose(assembler, out, in[0], in[1], in[2]);
         break;
