@@ -171,6 +171,8 @@ static Cluster *gather(Solver *solver, uint32_t a, uint32_t b, double now, bool 
     Cluster *cluster = solver->cluster =
         solver->cluster ? solver->cluster : memory_new(1, sizeof *cluster);
     cluster->balls.count = cluster->parts.count = solver->joined.count = 0;
+    cluster->rows.effort = 0;
+    cluster->rows.most_effort = MOST_EFFORT;
     solver->mark++;
     cluster_add_ball(solver, a, now);
     if (b != NONE) {
@@ -702,8 +704,6 @@ void cluster_solve(Solver *solver, uint32_t a, uint32_t b, double now)
     const Cluster *cluster = gather(solver, a, b, now, false);
     const Ball *first = ball_at(solver, 0);
     Island *island = island_of(solver, cluster->balls.items[first->inverse_mass > 0 ? 0 : 1]);
-    solver->cluster->rows.effort = 0;
-    solver->cluster->rows.most_effort = MOST_EFFORT;
     end_forces(solver, now);
     island->is_crowded = !island_charge(island, 0, EVENT_EFFORT) || !take_impacts(solver, island) ||
                          !start_forces(solver, island, now);
