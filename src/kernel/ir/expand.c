@@ -83,17 +83,12 @@ static Real expand_remainder(Op op, Real a, Real b)
     return unless_rare(apply1(OP_NOT, less(quotient, limit)), op, a, b, rest);
 }
 
-static bool is_op(const Ir *ir, Node node, Op op)
-{
-    return ir->nodes.items[node].kind == NODE_OP && ir->nodes.items[node].op == op;
-}
-
 /* Lua's `or` arrives as "not (not a and not b)". Only now does nothing rely on that form. */
 static Node expand_not(Ir *ir, Node mask)
 {
     IrNode both = ir->nodes.items[mask];
-    if (!is_op(ir, mask, OP_AND) || !is_op(ir, both.operands[0], OP_NOT) ||
-        !is_op(ir, both.operands[1], OP_NOT)) {
+    if (!ir_is_op(ir, mask, OP_AND) || !ir_is_op(ir, both.operands[0], OP_NOT) ||
+        !ir_is_op(ir, both.operands[1], OP_NOT)) {
         return ir_not(ir, mask);
     }
     return ir_or(ir, ir_not(ir, both.operands[0]), ir_not(ir, both.operands[1]));

@@ -115,6 +115,11 @@ static inline uint32_t ir_place(const Ir *ir, Node node)
     return ir->nodes.items[node].place;
 }
 
+static inline bool ir_is_op(const Ir *ir, Node node, Op op)
+{
+    return ir->nodes.items[node].kind == NODE_OP && ir->nodes.items[node].op == op;
+}
+
 static inline bool ir_is_variable(const IrNode *node)
 {
     return node->kind == NODE_OP && node->op == OP_COPY && node->operands[3] != 0;

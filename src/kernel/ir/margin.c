@@ -53,8 +53,7 @@ static Node margin_of(Ir *ir, IrNode node, const Node *margins)
 
 static bool is_logic(const IrNode *node)
 {
-    return node->kind == NODE_OP &&
-           (node->op == OP_AND || node->op == OP_OR || node->op == OP_NOT || node->op == OP_SELECT);
+    return node->kind == NODE_OP && (op_is_logic(node->op) || node->op == OP_SELECT);
 }
 
 Node ir_margin(Ir *ir, Node mask, const bool *varies)

@@ -4,11 +4,6 @@
 
 #define UNCHANGED UINT32_MAX
 
-static bool is_op(const Ir *ir, Node node, Op op)
-{
-    return ir->nodes.items[node].kind == NODE_OP && ir->nodes.items[node].op == op;
-}
-
 static Node operand(const Ir *ir, Node node, int which)
 {
     return ir->nodes.items[node].operands[which];
@@ -21,8 +16,8 @@ static bool is_constant(const Ir *ir, Node node, double value)
 
 static bool are_opposite(const Ir *ir, Node a, Node b)
 {
-    return (is_op(ir, a, OP_NOT) && operand(ir, a, 0) == b) ||
-           (is_op(ir, b, OP_NOT) && operand(ir, b, 0) == a);
+    return (ir_is_op(ir, a, OP_NOT) && operand(ir, a, 0) == b) ||
+           (ir_is_op(ir, b, OP_NOT) && operand(ir, b, 0) == a);
 }
 
 /* Each of the next three tries its operands one way round. */
@@ -34,7 +29,7 @@ static Node simplify_and(Ir *ir, Node a, Node b)
     if (a == IR_TRUE || a == b) {
         return b;
     }
-    for (int i = 0; i < 2 && is_op(ir, b, OP_AND); i++) {
+    for (int i = 0; i < 2 && ir_is_op(ir, b, OP_AND); i++) {
         if (operand(ir, b, i) == a) {
             return b;
         }
@@ -53,7 +48,7 @@ static Node simplify_or(Ir *ir, Node a, Node b)
     if (a == IR_FALSE || a == b) {
         return b;
     }
-    for (int i = 0; i < 2 && is_op(ir, b, OP_AND); i++) {
+    for (int i = 0; i < 2 && ir_is_op(ir, b, OP_AND); i++) {
         Node one = operand(ir, b, i), other = operand(ir, b, 1 - i);
         if (one == a) {
             return a;
@@ -62,7 +57,7 @@ static Node simplify_or(Ir *ir, Node a, Node b)
             return ir_or(ir, a, other);
         }
         /* The two arms of a branch, joining again. */
-        for (int j = 0; j < 2 && is_op(ir, a, OP_AND); j++) {
+        for (int j = 0; j < 2 && ir_is_op(ir, a, OP_AND); j++) {
             if (operand(ir, a, j) == one && are_opposite(ir, operand(ir, a, 1 - j), other)) {
                 return one;
             }
@@ -80,7 +75,7 @@ static Node simplify_product(Ir *ir, Node a, Node b)
         return ir_op1(ir, OP_NEG, b);
     }
     /* Moves a sign onto a factor that is computed once. */
-    if (is_op(ir, b, OP_NEG) && ir_rate(ir, a) < ir_rate(ir, b)) {
+    if (ir_is_op(ir, b, OP_NEG) && ir_rate(ir, a) < ir_rate(ir, b)) {
         Node positive = operand(ir, b, 0);
         return ir_op2(ir, OP_MUL, ir_op1(ir, OP_NEG, a), positive);
     }
@@ -101,7 +96,7 @@ static Node simplify_select(Ir *ir, Node mask, Node yes, Node no)
     if (mask == IR_FALSE) {
         return no;
     }
-    if (is_op(ir, mask, OP_NOT)) {
+    if (ir_is_op(ir, mask, OP_NOT)) {
         return ir_select(ir, operand(ir, mask, 0), no, yes);
     }
     /* Selecting works bit by bit, so these hold for numbers as for masks. */
@@ -146,10 +141,10 @@ static Node simplified(Ir *ir, Op op, Node a, Node b, Node c)
     case OP_SUB:
         return b == IR_ZERO ? a : UNCHANGED;
     case OP_ABS:
-        return is_op(ir, a, OP_NEG) ? ir_op1(ir, OP_ABS, operand(ir, a, 0)) : UNCHANGED;
+        return ir_is_op(ir, a, OP_NEG) ? ir_op1(ir, OP_ABS, operand(ir, a, 0)) : UNCHANGED;
     case OP_NOT:
     case OP_NEG:
-        return is_op(ir, a, op) ? operand(ir, a, 0) : UNCHANGED;
+        return ir_is_op(ir, a, op) ? operand(ir, a, 0) : UNCHANGED;
     default:
         return UNCHANGED;
     }

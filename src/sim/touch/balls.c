@@ -31,16 +31,6 @@ static void set_way_vector(double values[3][BLOCK_LANES], size_t lane, Vec3 vect
     }
 }
 
-static LaneMask pinned_lanes(Block *block)
-{
-    Lanes pinned = block_stored(block, FIELD_PINNED);
-    LaneMask lanes = 0;
-    FOR_EACH_LANE (lane, lanes_all_are(pinned, 0) ? 0 : block->live) {
-        lanes |= lane_value(pinned, lane) > 0 ? lane_bit(lane) : 0;
-    }
-    return lanes;
-}
-
 static void find_ways(const Solver *solver, Block *block, LaneMask lanes, Ways *ways)
 {
     const Group *group = block->group;
@@ -96,7 +86,8 @@ static void open_block(Solver *solver, Block *block, size_t first)
     if (!block->live) {
         return;
     }
-    traits->fixed = group->motion == MOTION_KINEMATIC ? block->live : pinned_lanes(block);
+    Lanes is_pinned = block_op2(block, OP_LESS, lanes_zero(), block_stored(block, FIELD_PINNED));
+    traits->fixed = group->motion == MOTION_KINEMATIC ? block->live : block_where(block, is_pinned);
     FOR_EACH_LANE (lane, group->is_constrained ? block->live : 0) {
         traits->fixed |= constraints_are_stuck(group, block_slot(block, lane)) ? lane_bit(lane) : 0;
     }

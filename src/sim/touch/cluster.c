@@ -92,17 +92,10 @@ static double pressing_of(const Meeting *meeting, Vec3 a, const Vec3 *b)
     return -vec3_dot(vec3_sub(a, b ? *b : meeting->acceleration), meeting->normal) - meeting->bend;
 }
 
-static inline Vec3 position_at(const Ball *ball, double time)
-{
-    double span = time - ball->time;
-    return vec3_add_scaled(ball->position,
-                           vec3_add_scaled(ball->velocity, ball->acceleration, span / 2), span);
-}
-
 /* As most of a ball's candidates are, at any one instant. */
 static inline bool are_well_apart(const Solver *solver, const Ball *a, const Ball *b, double now)
 {
-    Vec3 apart = solver_between(solver, position_at(a, now), position_at(b, now));
+    Vec3 apart = solver_between(solver, ball_position_at(a, now), ball_position_at(b, now));
     double near = (1 + 2 * NEAR_GAP) * (a->radius + b->radius) + 1e-12 * vec3_extent(a->position);
     return vec3_dot(apart, apart) > near * near;
 }

@@ -225,7 +225,7 @@ Arrival heap_find_arrival(const Solver *solver, const Meeting *meeting, const Ba
 static int choose_stiffness(Heap *heap)
 {
     const Solver *solver = heap->solver;
-    double strain = 0, strained = 0, worst = 0, span = solver->to - solver->from;
+    double strain = 0, strained = 0, worst = 0, span = heap->pass.span;
     for (const Task *task = heap->tasks.items; task <= heap->tasks.items + heap->chunks; task++) {
         heap->solver->has_failed |= task->has_failed;
         strain += task->strain.squares, strained += task->strain.count;
@@ -250,8 +250,7 @@ static int choose_stiffness(Heap *heap)
         substeps >= MOST_SUBSTEPS_IN_HEAP) {
         warn_at(solver->members.items[0].group->place,
                 "at t = %g a heap bears more than it can at this dt, so its grains sink into each "
-                "other by "
-                "over 5%%; use a shorter dt",
+                "other by over 5%%; use a shorter dt",
                 world_time(solver->world));
     }
     heap->substep = span / ceil(substeps);

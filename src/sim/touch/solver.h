@@ -433,15 +433,21 @@ static inline Vec3 solver_between(const Solver *solver, Vec3 from, Vec3 to)
     return solver->is_periodic ? period_between(&solver->period, from, to) : vec3_sub(to, from);
 }
 
+static inline Vec3 ball_position_at(const Ball *ball, double time)
+{
+    double span = time - ball->time;
+    Vec3 mean = vec3_add_scaled(ball->velocity, ball->acceleration, span / 2);
+    return vec3_add_scaled(ball->position, mean, span);
+}
+
 /* One that is yet to be born stays as it is. */
 static inline void ball_advance(Ball *ball, double time)
 {
     double span = time - ball->time;
     if (span > 0) {
-        Vec3 mean = vec3_add_scaled(ball->velocity, ball->acceleration, span / 2);
-        ball->position = vec3_add_scaled(ball->position, mean, span);
+        ball->position = ball_position_at(ball, time);
         ball->velocity = vec3_add_scaled(ball->velocity, ball->acceleration, span);
-        mean = vec3_add_scaled(ball->spin, ball->spin_rate, span / 2);
+        Vec3 mean = vec3_add_scaled(ball->spin, ball->spin_rate, span / 2);
         ball->turned = vec3_add_scaled(ball->turned, mean, span);
         ball->spin = vec3_add_scaled(ball->spin, ball->spin_rate, span);
         ball->time = time;
