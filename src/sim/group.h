@@ -59,7 +59,8 @@ typedef struct {
     size_t slots;            /* that take part; those born later in the step wait for the next */
     size_t living;           /* among them, at its start */
     size_t newborn;          /* the first slot that an emitter filled in this step */
-    bool staged;             /* it goes phase by phase, and commits when all groups are done */
+    bool staged;             /* some blocks go phase by phase, and commit when all are done */
+    bool stages_all;         /* otherwise the other blocks are fused */
     bool interprets;         /* some rule needs the main thread */
     bool reads_acceleration; /* some rule may */
     bool is_observed, is_adapting; /* see observe.h; the second while its set moves */
@@ -68,7 +69,9 @@ typedef struct {
     const Program *program;
     int stages;
     Phase next_phase, first_free_phase;
+    size_t staged_count; /* of blocks */
     /* One for each block. */
+    uint32_t *ranks;         /* unless it stages all: from 1 among the staged ones, or 0 */
     BlockImpulses *impulses; /* NULL without walls */
     bool *deferred;          /* if it is staged */
     LaneMask *exits;         /* if it is fused... */
@@ -141,11 +144,35 @@ RandomStream group_spawn_stream(const Group *group);
 /* Adds particles now. They take the slots from the store's old count on. */
 bool group_spawn(Group *group, const SpawnSpec *spec, size_t count, Error *error);
 
-/* The block that holds a slot's pending changes, if the group is in the middle of a step. */
-static inline Block *group_pending_block(Group *group, size_t slot)
+/* For a group that was staged in the present or the last step: a slot's block, if that was. */
+static inline Block *group_kept_block(const Group *group, size_t slot)
 {
-    bool pending = group->step.staged && slot < group->step.slots;
-    return pending ? &group->staged.items[slot / BLOCK_LANES].block : NULL;
+    const GroupStep *step = &group->step;
+    size_t index = slot / BLOCK_LANES;
+    size_t rank = slot >= step->slots ? 0 : step->stages_all ? index + 1 : step->ranks[index];
+    return rank > 0 ? &group->staged.items[rank - 1].block : NULL;
+}
+
+/* The block that holds a slot's pending changes, if it is staged and in the middle of a step. */
+static inline Block *group_pending_block(const Group *group, size_t slot)
+{
+    return group->step.staged ? group_kept_block(group, slot) : NULL;
+}
+
+static inline Block *group_staged_block(const Group *group, size_t number)
+{
+    bool has_it = group->step.staged && number < group->step.staged_count;
+    return has_it ? &group->staged.items[number].block : NULL;
+}
+
+#define FOR_EACH_STAGED_BLOCK(block, group)                  \
+    for (Block *block = group_staged_block(group, 0); block; \
+         block = group_staged_block(group, group_staged_number(group, block) + 1))
+
+static inline size_t group_staged_number(const Group *group, const Block *block)
+{
+    size_t index = block->first / BLOCK_LANES;
+    return group->step.stages_all ? index : group->step.ranks[index] - 1;
 }
 
 static inline Group *group_set_leader(Group *group)

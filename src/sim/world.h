@@ -44,6 +44,7 @@ struct World {
     bool dropped_births; /* an emitter has met the particle limit */
 
     uint64_t particle_steps; /* that it has taken; see also Worker.native_lanes */
+    uint64_t staged_steps;   /* of those, in blocks that were not fused */
     uint64_t searches;       /* the neighbour lists that it has made */
 
     Mutex programs_lock;

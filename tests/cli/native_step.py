@@ -143,6 +143,40 @@ class NativeStep(MoteCase):
             figures = stats(self.headless(source, "--stats", steps=30))
             self.assertEqual(figures["native"] > 0.87, figures["isa"] != "baseline", figures)
 
+    def test_a_few_coupled_particles_leave_the_rest_of_their_group_in_one_loop(self):
+        """With --no-compile every block is staged, and the bits must be the same."""
+        couplings = [
+            "mote.constraint.rod { from = a, to = b }",
+            "mote.constraint.rope { from = b, to = { 0, 1 } }",
+            "table.insert(g.forces, mote.force.links { stiffness = 9, damping = 1 }) g:connect(a, b)",
+            "table.insert(g.forces, function(p) return b.x - p.x, a.vy - p.vy end)",
+            "mote.particle { integrator = method, forces = { mote.force.spring { anchor = b, stiffness = 2 } } }",
+        ]
+        for coupling in couplings:
+            source = f"""
+                floor = mote.deflector.box {{ min = {{ -2, -2 }}, max = {{ 2, 2 }}, bounce = 0.3, friction = 0.2 }}
+                for _, method in ipairs {{ "euler", "verlet", "rk4", "yoshida4" }} do
+                  local g = mote.group {{
+                    integrator = method, radius = 0.01, gravity = {{ 0, -30 }}, fields = {{ felt = 0 }},
+                    forces = {{ {{ "-x", 0 }} }}, deflectors = {{ floor }}, update = function(p) p.felt = p.ay end,
+                    emitters = {{ mote.emitter {{ rate = 200 }} }},
+                    events = {{ mote.event {{ when = "x == 1", actions = {{ mote.action.kill() }} }} }},
+                  }}
+                  local spec = {{ position = mote.zone.box {{ min = {{ -1, -1.9 }}, max = {{ 1, 0 }} }}, speed = 3 }}
+                  g:spawn(700, spec)
+                  local a = g:add {{ x = -1 }}
+                  g:spawn(1500, spec)
+                  local b = g:add {{ x = -1.5, vx = -1 }}
+                  g:spawn(800, spec)
+                  {coupling}
+                end
+            """
+            words = ("--stats", "--eval", 'mote.hash(), ("%a"):format(floor.impulse)')
+            part, whole = (self.headless(source, *words, *more, steps=25) for more in ([], ["--no-compile"]))
+            self.assertEqual(part.stdout, whole.stdout, coupling)
+            self.assertGreater(stats(whole)["staged"], 0.99)
+            self.assertTrue(0 < stats(part)["staged"] < 0.14, (coupling, stats(part)))
+
     def test_an_interpreted_group_may_change_a_large_one_in_mid_step(self):
         source = """
             local dust = mote.group { forces = { { "-x", "-y" } } }

@@ -40,6 +40,45 @@ test.case("a force sees other particles at its instant, and update as at the ste
   test.that("second step", middle.vy == 2 and middle.seen == 8 + before)
 end)
 
+test.case("in a large group, a lifetime that is cut short ends on time, whoever cuts it", function()
+  local function is_chosen(p) return p.y == 12345 end
+  local function cut(p)
+    if is_chosen(p) then p.lifetime = p.age + 0.3 end
+  end
+  local function once(g, key, value)
+    g[key] = value
+    mote.step()
+    g[key] = key == "events" and {} or nil
+  end
+  local WAYS = {
+    handle = function(g) cut(g:select(is_chosen)[1]) end,
+    set = function(g)
+      g:set { lifetime = function(p) return is_chosen(p) and p.age + 0.3 or 99 end }
+    end,
+    update = function(g) once(g, "update", cut) end,
+    interpreted = function(g)
+      once(g, "update", function(p)
+        if is_chosen(p) then mote.state.cut = cut(p) end
+      end)
+    end,
+    action = function(g)
+      local action = mote.action.set { lifetime = "age + 0.3" }
+      once(g, "events", { mote.event { when = is_chosen, actions = { action } } })
+    end,
+  }
+  for name, way in pairs(WAYS) do
+    local g = mote.group { lifetime = mote.uniform(90, 99) }
+    g:spawn(40000, { init = function(p, i) p.y = i end })
+    mote.step(2)
+    way(g)
+    mote.step(2)
+    test.that(name .. ": not early", #g == 40000)
+    mote.step()
+    test.that(name .. ": not late", #g == 39999)
+    g:clear()
+  end
+end)
+
 test.case("only update may write", function()
   local g = mote.group {}
   local p = g:add {}

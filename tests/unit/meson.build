@@ -10,6 +10,7 @@ unit_names = [
   'pool',
   'resources',
   'rows',
+  'step',
   'store',
 ]
 

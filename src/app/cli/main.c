@@ -11,13 +11,14 @@
 
 static void print_stats(const Stats *stats)
 {
+    double particle_steps = fmax((double)stats->particle_steps, 1);
     fprintf(stderr,
             "{\"steps\":%" PRIu64 ",\"frames\":%" PRIu64
             ",\"step_seconds\":%.6f,\"draw_seconds\":%.6f,\"native\":%.6g,\"isa\":\"%s\""
-            ",\"searches\":%" PRIu64 "}\n",
+            ",\"staged\":%.6g,\"searches\":%" PRIu64 "}\n",
             stats->steps, stats->frames, stats->step_seconds, stats->draw_seconds,
-            (double)stats->native_steps / fmax((double)stats->particle_steps, 1), cpu_isa_name(),
-            stats->searches);
+            (double)stats->native_steps / particle_steps, cpu_isa_name(),
+            (double)stats->staged_steps / particle_steps, stats->searches);
 }
 
 static bool print_translation(Scene *scene, Error *error)

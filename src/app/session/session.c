@@ -42,6 +42,7 @@ static bool step_holding(Scene *scene, Error *error)
 static void count_step(Stats *stats, const World *world, int sign)
 {
     stats->particle_steps += (uint64_t)sign * world->particle_steps;
+    stats->staged_steps += (uint64_t)sign * world->staged_steps;
     stats->searches += (uint64_t)sign * world->searches;
     stats->native_steps += (uint64_t)sign * world_native_steps(world);
     stats->step_seconds += sign * clock_seconds();

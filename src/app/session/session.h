@@ -11,7 +11,7 @@
 #include "view/renderer.h"
 
 typedef struct {
-    uint64_t steps, frames, particle_steps, native_steps, searches;
+    uint64_t steps, frames, particle_steps, native_steps, staged_steps, searches;
     double step_seconds, draw_seconds;
 } Stats;
 

@@ -85,6 +85,7 @@ bool constraints_begin_step(World *world, Error *error);
 /* Leaves each mechanism with a solved group (touch/touch.h) to that solver, and joins its other
  * groups to that one. */
 void constraints_join_solved(World *world, void join(Group *a, Group *b));
+void constraints_require_stages(World *world);
 void constraints_plan_stages(World *world);
 void constraints_before_stage(World *world, int stage);
 void constraints_after_stage(World *world, int stage);

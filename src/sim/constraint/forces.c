@@ -103,10 +103,16 @@ static void add_pulls(Block *block, const void *subject, LaneMask lanes, Lanes *
     }
 }
 
+/* A block that has a particle of a mechanism is never fused. */
+static Node maybe_held(Builder *b)
+{
+    return !b->is_fused && ASSUME(b, b->group->is_constrained) ? IR_TRUE : IR_FALSE;
+}
+
 IrVec constraints_build_pull(Builder *b, IrVec acceleration)
 {
     size_t axes = (size_t)b->dimensions;
-    Node lanes = ASSUME(b, b->group->is_constrained) ? IR_TRUE : IR_FALSE;
+    Node lanes = maybe_held(b);
     build_call(b, (Call){ add_pulls, NULL, lanes, acceleration.axis, axes, axes });
     return acceleration;
 }
@@ -125,7 +131,7 @@ static void mark_held(Block *block, const void *subject, LaneMask lanes, Lanes *
 
 Node constraints_build_held(Builder *b)
 {
-    Node held = IR_FALSE, lanes = ASSUME(b, b->group->is_constrained) ? IR_TRUE : IR_FALSE;
+    Node held = IR_FALSE, lanes = maybe_held(b);
     build_call(b, (Call){ mark_held, NULL, lanes, &held, 1, 1 });
     return held;
 }
@@ -177,8 +183,7 @@ void mechanisms_take_applied(World *world, int phase)
         if (group->observers.count > 0) {
             observe_fill_tables(group, phase, bodies_time(group));
         }
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             int former = block->phase;
             block->phase = phase;
             take_applied(block);

@@ -93,6 +93,17 @@ void constraints_join_solved(World *world, void join(Group *a, Group *b))
     }
 }
 
+void constraints_require_stages(World *world)
+{
+    const Constraints *all = world->constraints;
+    for (size_t i = 0; i < all->masses.count; i++) {
+        const PointMass *mass = &all->masses.items[i];
+        if (mass->kind != MASS_POINT && mass->group->is_constrained) {
+            staged_require(mass->group, mass->slot);
+        }
+    }
+}
+
 void constraints_plan_stages(World *world)
 {
     FOR_EACH_MOVING (m, world) {
@@ -172,8 +183,7 @@ static void publish(World *world, int stage)
     for (size_t i = 0; i < all->groups.count; i++) {
         Group *group = all->groups.items[i];
         int last = group->step.stages - 1, own = stage < last ? stage : last;
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             if (own == last) {
                 trajectory_note_end(block);
             }

@@ -4,6 +4,7 @@
 #include "sim/forces/neighbor_sums.h"
 #include "sim/motion/motion.h"
 #include "sim/neighbors/list.h"
+#include "sim/step/staged.h"
 #include "sim/world.h"
 
 void pairs_clear(Pairs *pairs)
@@ -98,6 +99,36 @@ bool pairs_need_stages(const Group *group)
     return group->pairs.sources.count > 0 || group->pairs.is_source || group->touch.is_solved;
 }
 
+bool pairs_are_only_links(const Group *group)
+{
+    const Pairs *pairs = &group->pairs;
+    size_t springs = 0;
+    for (size_t i = 0; i < pairs->couplings.count; i++) {
+        springs += pairs->couplings.items[i]->methods == &LINK_SPRINGS;
+    }
+    return springs > 0 && springs == pairs->sources.count && !pairs->is_source &&
+           !group->touch.is_solved;
+}
+
+void pairs_plan_stages(Group *group)
+{
+    if (!pairs_need_stages(group)) {
+        return;
+    }
+    Links *links = &group->links;
+    /* So many would leave hardly a block out. */
+    if (!pairs_are_only_links(group) || 4 * links->list.count > group->step.slots) {
+        staged_require_all(group);
+        return;
+    }
+    links_settle(links, &group->store);
+    staged_require(group, NO_SLOT);
+    for (size_t i = 0; i < links->list.count; i++) {
+        staged_require(group, links->list.items[i].from_slot);
+        staged_require(group, links->list.items[i].to_slot);
+    }
+}
+
 bool pairs_await_motion(const Group *group)
 {
     bool has_fresh_sums = group->pairs.sources.count > group->pairs.couplings.count;
@@ -113,8 +144,7 @@ static void take_fresh_sums(Group *group)
         if (!sums->is_fresh || neighbor_sums_take(sums, false, &error)) {
             continue;
         }
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             block->worker = group->world->workers;
             block_fail(block, block->live, "%s", error.message);
         }

@@ -35,8 +35,10 @@ bool pairs_refresh(Group *group, Error *error);
 
 /* The calls of one step, in order. The first marks sources, and takes the neighbour sums. */
 bool pairs_begin_step(Group *group, Error *error);
-/* Whether all of the group's blocks must take each phase together. */
+/* Whether blocks of the group must take each phase together; by the second, only the linked. */
 bool pairs_need_stages(const Group *group);
+bool pairs_are_only_links(const Group *group);
+void pairs_plan_stages(Group *group);
 /* Whether anything here looks at the blocks after their last stage of motion. */
 bool pairs_await_motion(const Group *group);
 /* Takes the fresh sums and then the forces, with every group standing at one instant. The second

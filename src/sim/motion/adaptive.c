@@ -553,8 +553,7 @@ static void move_set(Group *const *groups, size_t count)
         impulses = impulses ? impulses : group->step.impulses;
         job.tolerance = fmin(job.tolerance, group->tolerance);
         job.has_inertia &= group->motion == MOTION_DYNAMIC;
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             block->worker = worker;
             block->may_interpret = true;
             block->phase = 1;

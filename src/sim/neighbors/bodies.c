@@ -104,12 +104,15 @@ static void copy_blocks(void *context, size_t task, int worker)
 {
     (void)worker;
     Job *job = context;
+    const Group *group = job->bodies->group;
     bool changed = false;
     size_t span = (size_t)BLOCKS_PER_TASK * BLOCK_LANES;
     size_t end = size_min((task + 1) * span, job->bodies->slots);
     for (size_t first = task * span; first < end; first += BLOCK_LANES) {
-        prefetch_block(job->bodies, first + BLOCK_LANES, end);
-        changed |= copy_block(job, first);
+        if (!group->step.staged || group_pending_block(group, first)) {
+            prefetch_block(job->bodies, first + BLOCK_LANES, end);
+            changed |= copy_block(job, first);
+        }
     }
     if (changed) {
         atomic_store_explicit(&job->changed, true, memory_order_relaxed);
@@ -155,8 +158,7 @@ static bool has_store_shape(const Bodies *bodies)
 
 double bodies_time(Group *group)
 {
-    const Block *block;
-    for (size_t slot = 0; (block = group_pending_block(group, slot)); slot += BLOCK_LANES) {
+    FOR_EACH_STAGED_BLOCK (block, group) {
         if (block->live) {
             return lane_value(block->time, lowest_lane(block->live));
         }
@@ -175,7 +177,9 @@ static bool copy_living(Bodies *bodies, bool *changed)
     bodies->time = bodies_time(group);
     for (size_t index = 0; index < blocks; index++) {
         const Block *block = group_pending_block(group, index * BLOCK_LANES);
-        LaneMask live = group->store.live[index] & (block ? block->live : ~(LaneMask)0);
+        LaneMask live = group->store.live[index] & (block                ? block->live
+                                                    : group->step.staged ? 0
+                                                                         : ~(LaneMask)0);
         *changed = *changed || bodies->live.items[index] != live;
         bodies->live.items[index] = live;
         bodies->living += count_lanes(live);

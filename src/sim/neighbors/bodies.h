@@ -1,7 +1,8 @@
 /* A copy of some fields of a whole group, as they stand at one moment of a step or between steps.
  *
  * Sums over pairs read this while the blocks move on. It also notices when nothing has changed
- * since the last copy, which is how Verlet's last force becomes the next step's first. */
+ * since the last copy, which is how Verlet's last force becomes the next step's first. Of a group
+ * that is staged in part, it has only that part. */
 #pragma once
 
 #include "base/vec3.h"

@@ -223,6 +223,8 @@ static void move_store(Store *from, Store *to)
     }
     Store moved = *from;
     moved.columns = to->columns;
+    moved.expiries.count = 0;
+    from->expiries = to->expiries;
     from->live = to->live;
     from->doomed = to->doomed;
     from->count = from->living = from->capacity = 0;

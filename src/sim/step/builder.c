@@ -180,6 +180,11 @@ void build_set_vector(Builder *b, Field first, IrVec value)
 
 Node build_coupling_force(Builder *b, const Coupling *coupling, int axis)
 {
+    /* No coupling acts on a fused block. Its 0 is still added, which can change the sign of one. */
+    static const double none = 0;
+    if (b->is_fused) {
+        return ir_bound(b->ir, &none);
+    }
     Node force = splitter_input(b, (Place){ AT_COUPLING, (uint32_t)axis, coupling });
     b->checksum = ir_sum(b->ir, b->checksum, force);
     return force;
@@ -319,12 +324,12 @@ static void run_rule(Block *block, const void *subject, LaneMask lanes, Lanes *v
 
 IrVec build_rule(Builder *b, Rule *const *rule)
 {
-    if (b->is_fused) {
-        return build_inline(b, rule, (InlinedCall){ IR_TRUE, .numbers = { b->now.time, b->dt } });
-    }
     const Rule *made = ASSUME(b, *rule);
     if (ASSUME(b, made->methods)->build) {
         return made->methods->build(b, made);
+    }
+    if (b->is_fused) {
+        return build_inline(b, rule, (InlinedCall){ IR_TRUE, .numbers = { b->now.time, b->dt } });
     }
     IrVec results = { 0 };
     size_t count = (size_t)role_result_count(ASSUME(b, made->role), b->dimensions);
@@ -340,15 +345,15 @@ static void finish_fused(Builder *b)
     Node exits = ir_or(ir, b->exits, is_not_finite(ir, b->checksum));
     Node outputs[FIELD_STORED_LIMIT + SLIDE_OUTPUTS];
     size_t count = 0;
-    FieldSet written = 0;
+    program->written = 0;
     FOR_EACH_LANE (field, b->now.changed) {
         Node before = build_stored(b, (Field)field), after = b->now.fields[field];
         if (after != before) {
             outputs[count++] = ir_select_rare(ir, exits, before, after);
-            written |= field_bit((Field)field);
+            program->written |= field_bit((Field)field);
         }
     }
-    FOR_EACH_LANE (field, written) {
+    FOR_EACH_LANE (field, program->written) {
         ARRAY_ADD(&program->columns, (Field)field);
     }
     program->has_slides = b->slides != IR_FALSE;

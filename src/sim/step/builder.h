@@ -79,7 +79,6 @@ void build_set(Builder *b, Field field, Node value);
 IrVec build_vector(Builder *b, Field first);
 IrVec build_stored_vector(Builder *b, Field first);
 void build_set_vector(Builder *b, Field first, IrVec value);
-/* For the split form only. */
 Node build_coupling_force(Builder *b, const Coupling *coupling, int axis);
 /* The lanes that are not pinned. */
 Node build_is_free(Builder *b);

@@ -7,9 +7,13 @@
 
 #include <stdatomic.h>
 
+/* A smaller group stays in the cache, where two more columns cost next to nothing. */
+enum { FEWEST_BLOCKS_FOR_YOUNG = 8 * BLOCKS_PER_RUN };
+
 typedef struct {
     Group *group;
     const Program *programs[2]; /* without and with newborn lanes */
+    const Program *young;       /* NULL if it would read no less */
     size_t blocks, fused_blocks;
     LaneMask *exits;
     atomic_bool has_exits;
@@ -29,6 +33,7 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
                         : NULL;
     size_t most = scratch ? kernel_most_blocks_in_place(program->kernel) : 1, others = 0;
     bool is_native = scratch && program->is_native, has_exits = false;
+    FieldSet written = scratch ? program->written : 0;
     for (size_t start = first, count; start < end; start += count) {
         bool is_fused = scratch && start < job->fused_blocks &&
                         !atomic_load_explicit(&job->has_long_loop, memory_order_relaxed);
@@ -62,6 +67,7 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
                 has_exits |= exits != 0;
                 others += count_lanes(is_native ? exits : live[i]);
             }
+            store_note_write(store, written, start + i);
             if (masks[i][FUSED_KILLED]) {
                 store->doomed[start + i] |= masks[i][FUSED_KILLED] & ~exits;
             }
@@ -79,20 +85,38 @@ static void fuse_blocks(Job *job, const Program *program, size_t first, size_t e
     arena_release(&worker->arena, mark);
 }
 
+/* Leaves out the staged blocks. */
+static void fuse_range(Job *job, const Program *program, size_t first, size_t end, Worker *worker)
+{
+    for (size_t index = first; job->group->step.staged && index < end; index++) {
+        if (group_pending_block(job->group, index * BLOCK_LANES)) {
+            fuse_blocks(job, program, first, index, worker);
+            job->exits[index] = 0;
+            worker->native_lanes -= count_lanes(job->group->store.live[index]);
+            first = index + 1;
+        }
+    }
+    fuse_blocks(job, program, first, end, worker);
+}
+
 static void fuse_run(void *context, size_t run, int worker)
 {
     Job *job = context;
     size_t first = run * BLOCKS_PER_RUN, end = size_min(first + BLOCKS_PER_RUN, job->blocks);
     size_t newborn = size_max(first, size_min(first_newborn_block(job->group), end));
-    Worker *own = &job->group->world->workers[worker];
+    const World *world = job->group->world;
+    Worker *own = &world->workers[worker];
     if (interrupt_should_cancel()) {
         job->has_long_loop = true;
     }
     if (first < newborn) {
-        fuse_blocks(job, job->programs[0], first, newborn, own);
+        bool is_young =
+            job->young && newborn < job->blocks &&
+            store_none_expires(&job->group->store, first, newborn, world->next_time + world->dt);
+        fuse_range(job, is_young ? job->young : job->programs[0], first, newborn, own);
     }
     if (newborn < end) {
-        fuse_blocks(job, job->programs[1], newborn, end, own);
+        fuse_range(job, job->programs[1], newborn, end, own);
     }
 }
 
@@ -119,7 +143,7 @@ static void finish_batch(const Job *job, size_t number, Worker *worker, bool may
     block.may_interpret = may_interpret;
     step_begin_block(&block, job->programs[batch->end > first_newborn_block(job->group)]);
     for (Phase phase = 0; phase < PHASE_END && block.live; phase++) {
-        step_run_phase(&block, phase, number);
+        step_run_phase(&block, phase, batch->first);
     }
     block_commit(&block);
     batch->deferred = block.deferred;
@@ -137,6 +161,8 @@ static size_t list_batches(Job *job)
     size_t count = 0, room = 0;
     for (size_t index = 0; index < job->blocks; index++) {
         size_t lanes = job->exits[index] ? count_lanes(job->exits[index]) : 0;
+        /* Impulses add up in the order of the blocks, the staged ones among them. */
+        room = group_pending_block(job->group, index * BLOCK_LANES) ? 0 : room;
         if (lanes > room) {
             job->batches[count++].first = index;
             room = BLOCK_LANES;
@@ -149,6 +175,19 @@ static size_t list_batches(Job *job)
     return count;
 }
 
+static const Program *ready_young(Group *group, const Program *general)
+{
+    Store *store = &group->store;
+    if (!general || blocks_in_step(group) < FEWEST_BLOCKS_FOR_YOUNG ||
+        (general->written & LIFESPAN_FIELDS) || store_all_are(store, FIELD_LIFETIME, INFINITY)) {
+        return NULL;
+    }
+    const Program *young = program_ready(group, PROGRAM_FUSED_YOUNG);
+    return young && young->columns.count < general->columns.count && store_reserve_expiries(store)
+               ? young
+               : NULL;
+}
+
 void fused_step(Group *group)
 {
     World *world = group->world;
@@ -156,6 +195,7 @@ void fused_step(Group *group)
     /* An interpreted rule may have added particles, which a vector must not take along. */
     job.fused_blocks = group->store.count > group->step.slots ? job.blocks - 1 : job.blocks;
     step_ready_programs(group, PROGRAM_FUSED, job.programs);
+    job.young = ready_young(group, job.programs[0]);
     /* The few that native code does not finish are quicker to count. */
     world->workers[0].native_lanes += group->step.living;
     pool_run(world->pool, divide_up(job.blocks, BLOCKS_PER_RUN), fuse_run, &job);

@@ -2,6 +2,7 @@
 
 #include "sim/forces/coupling.h"
 #include "sim/motion/motion.h"
+#include "sim/step/staged.h"
 #include "sim/world.h"
 
 bool field_is_observed(Field field)
@@ -12,8 +13,8 @@ bool field_is_observed(Field field)
 
 static void mark_observed(Group *group)
 {
-    group->step.is_observed = group->step.slots > 0;
-    group->step.staged |= group->step.is_observed;
+    staged_require_all(group);
+    group->step.is_observed = group->step.staged;
 }
 
 /* A rule that is not compiled may read anything. The groups that are neither staged nor adaptive
@@ -22,9 +23,13 @@ static void mark_sources(Group *reader, Group *const *groups, size_t count)
 {
     for (size_t i = 0; i < reader->observers.count; i++) {
         const Rule *rule = reader->observers.items[i];
-        reader->step.staged |= rule->has_table;
+        if (rule->has_table) {
+            staged_require_all(reader);
+        }
         for (size_t k = 0; rule->compiled && k < rule->observations.count; k++) {
-            mark_observed(rule->observations.items[k].group);
+            Group *source = rule->observations.items[k].group;
+            staged_require(source, rule->observations.items[k].slot);
+            source->step.is_observed = source->step.staged;
         }
         for (size_t k = 0; !rule->compiled && k < count; k++) {
             if (groups[k]->step.interprets || pairs_need_stages(groups[k]) ||
@@ -180,9 +185,7 @@ static Waypoint observe(const Group *source, size_t slot, const Group *reader, i
     const GroupStep *step = &source->step;
     const Vec3 none = { 0 };
     size_t lane = slot % BLOCK_LANES;
-    const Block *block = step->is_observed && slot < step->slots
-                             ? &source->staged.items[slot / BLOCK_LANES].block
-                             : NULL;
+    const Block *block = step->is_observed ? group_kept_block(source, slot) : NULL;
     const History *history = block ? block->progress.history : NULL;
     if (phase == NO_PHASE || !history || !(history->live & lane_bit(lane))) {
         Waypoint stored = { world_time(source->world), group_vector(source, FIELD_X, slot),

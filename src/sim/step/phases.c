@@ -67,7 +67,7 @@ void build_step(Builder *b, ProgramKind kind)
     Group *group = b->group;
     Node whole_dt = b->dt;
     build_phase(b, 0);
-    if (kind != PROGRAM_FUSED && kind != PROGRAM_SPLIT) {
+    if (kind == PROGRAM_FUSED_NEWBORN || kind > PROGRAM_SPLIT) {
         start_at_birth(b);
     }
     Node lived = b->dt;
@@ -96,8 +96,9 @@ void build_step(Builder *b, ProgramKind kind)
     }
 
     build_phase(b, PHASE_EVENTS);
-    detect_build_firings(b, find_expiring(b, whole_dt));
+    bool is_young = kind == PROGRAM_FUSED_YOUNG;
+    detect_build_firings(b, is_young ? IR_FALSE : find_expiring(b, whole_dt));
 
     build_phase(b, PHASE_EXPIRE);
-    b->killed = ir_or(b->ir, b->killed, find_expiring(b, whole_dt));
+    b->killed = ir_or(b->ir, b->killed, is_young ? IR_FALSE : find_expiring(b, whole_dt));
 }

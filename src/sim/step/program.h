@@ -26,6 +26,7 @@ typedef enum {
 } Phase;
 
 typedef enum {
+    PROGRAM_FUSED_YOUNG, /* for blocks in which none can die of age, so it need not read theirs */
     /* The step. Each has a second kind, for blocks with lanes that were born within it. */
     PROGRAM_FUSED,
     PROGRAM_FUSED_NEWBORN,
@@ -120,6 +121,7 @@ struct Program {
 
     /* The fused form. */
     ARRAY(Field) columns; /* for each input, then each output that is a field */
+    FieldSet written;
     Observed *observed;
     bool is_native, always_exits, has_slides;
 

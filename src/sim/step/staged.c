@@ -12,6 +12,8 @@
 #include <stddef.h>
 
 enum { MOST_PREFETCHED = 12 << 10 };
+/* A smaller group is not worth two programs. */
+enum { FEWEST_BLOCKS_FOR_PART = 8 };
 
 typedef struct Job Job;
 
@@ -50,17 +52,17 @@ __attribute__((always_inline)) static inline void prefetch_couplings(const Group
  * values lie where they did in the step before, in its arena's last chunk. */
 __attribute__((always_inline)) static inline void prefetch_kept(const Group *group, size_t index)
 {
-    size_t end = size_min(round_up(index + 1, BLOCKS_PER_RUN), blocks_in_step(group));
+    size_t end = size_min(round_up(index + 1, BLOCKS_PER_RUN), group->step.staged_count);
     const StagedBlock *staged = &group->staged.items[index];
     if (index + 2 < end) {
         memory_prefetch(&staged[2], offsetof(StagedBlock, block.values[FIELD_VZ + 1]));
     }
     if (index + 1 < end) {
-        prefetch_stored(&group->store, index + 1);
+        prefetch_stored(&group->store, staged[1].block.first / BLOCK_LANES);
         ArenaMark top = staged[1].last_top;
         memory_prefetch(top.chunk,
                         size_min((uintptr_t)top.next - (uintptr_t)top.chunk, MOST_PREFETCHED));
-        prefetch_couplings(group, (index + 1) * BLOCK_LANES);
+        prefetch_couplings(group, staged[1].block.first);
     }
 }
 
@@ -143,7 +145,7 @@ static void run_blocks(void *context, size_t run, int worker)
 {
     const Job *job = context;
     Group *group = job->group;
-    size_t end = size_min((run + 1) * BLOCKS_PER_RUN, blocks_in_step(group));
+    size_t end = size_min((run + 1) * BLOCKS_PER_RUN, group->step.staged_count);
     for (size_t index = run * BLOCKS_PER_RUN; index < end; index++) {
         group->step.deferred[index] = !job->run(job, index, &group->world->workers[worker], false);
     }
@@ -152,7 +154,7 @@ static void run_blocks(void *context, size_t run, int worker)
 static void run_job(Job job)
 {
     Group *group = job.group;
-    size_t blocks = blocks_in_step(group);
+    size_t blocks = group->step.staged_count;
     bool all_here = blocks <= BLOCKS_PER_RUN || (group->step.interprets && job.run == run_staged);
     if (!all_here) {
         pool_run(group->world->pool, divide_up(blocks, BLOCKS_PER_RUN), run_blocks, &job);
@@ -164,25 +166,68 @@ static void run_job(Job job)
     }
 }
 
+void staged_require_all(Group *group)
+{
+    group->step.staged = group->step.stages_all = group->step.slots > 0;
+}
+
+void staged_require(Group *group, size_t slot)
+{
+    GroupStep *step = &group->step;
+    if (blocks_in_step(group) < FEWEST_BLOCKS_FOR_PART || group->world->interprets ||
+        motion_is_adaptive(group)) {
+        staged_require_all(group);
+        return;
+    }
+    if (!step->staged) {
+        memset(step->ranks, 0, blocks_in_step(group) * sizeof *step->ranks);
+        /* The oldest particle tells the group's time. */
+        step->ranks[store_next_living(&group->store, 0) / BLOCK_LANES] = 1;
+        step->staged = true;
+    }
+    if (slot < step->slots) {
+        step->ranks[slot / BLOCK_LANES] = 1;
+    }
+}
+
+static void rank_blocks(Group *group)
+{
+    GroupStep *step = &group->step;
+    size_t blocks = blocks_in_step(group);
+    uint32_t count = 0;
+    for (size_t index = 0; !step->stages_all && index < blocks; index++) {
+        count += step->ranks[index];
+        step->ranks[index] *= count;
+    }
+    step->stages_all |= count == blocks;
+    step->staged_count = step->stages_all ? blocks : count;
+}
+
 bool staged_open(Group *group)
 {
-    while (group->staged.count < blocks_in_step(group)) {
+    rank_blocks(group);
+    while (group->staged.count < group->step.staged_count) {
         if (!ARRAY_PUSH(&group->staged, (StagedBlock){ 0 })) {
             return false;
         }
     }
     const Program *programs[2];
     step_ready_programs(group, PROGRAM_SPLIT, programs);
+    StagedBlock *staged = group->staged.items;
     for (size_t index = 0; index < blocks_in_step(group); index++) {
-        StagedBlock *staged = &group->staged.items[index];
+        if (!group_pending_block(group, index * BLOCK_LANES)) {
+            continue;
+        }
         staged->last_top = arena_mark(&staged->arena);
         arena_reset(&staged->arena);
         staged->next_phase = 0;
         block_open(&staged->block, group, index, &group->world->workers[0], &staged->arena);
+        group->world->staged_steps += count_lanes(staged->block.live);
         step_begin_block(&staged->block, programs[index >= first_newborn_block(group)]);
         if (group->step.is_observed) {
             observe_start(&staged->block);
         }
+        staged++;
     }
     group->step.stages = motion_stage_count(group);
     bool is_awaited = group->step.interprets || group->step.is_observed || group->step.leader ||
@@ -222,8 +267,9 @@ void staged_catch_up(Group *group, int phase)
 {
     GroupStep *step = &group->step;
     if (group->world->is_staging && !step->staged && step->slots > 0) {
-        step->staged = step->is_observed = true;
-        step->staged = step->is_observed = staged_open(group);
+        staged_require_all(group);
+        step->is_observed = true;
+        step->staged = step->stages_all = step->is_observed = staged_open(group);
     }
     if (group->world->is_staging && !motion_is_adaptive(group)) {
         advance(group, (Phase)phase);

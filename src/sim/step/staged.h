@@ -1,10 +1,15 @@
-/* The step of groups that must wait between phases: those with a rule for the interpreter, those
- * whose particles act on each other, and those that are observed. Their blocks are kept, all
- * take each phase of the split program together, and they commit last. Forces between particles are
- * summed between the stages of motion, and collisions follow the last. */
+/* The step of blocks that must wait between phases: all those of a group with a rule for the
+ * interpreter, or whose particles all act on each other; and those that hold a particle which is
+ * observed, linked or constrained. They are kept, all take each phase of the split program
+ * together, and they commit last. Forces between particles are summed between the stages of motion,
+ * and collisions follow the last. */
 #pragma once
 
 #include "sim/group.h"
+
+/* While the step is planned: has all of a group's blocks staged, or at least that of one slot. */
+void staged_require_all(Group *group);
+void staged_require(Group *group, size_t slot);
 
 /* False when out of memory. */
 bool staged_open(Group *group);

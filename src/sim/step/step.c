@@ -1,4 +1,4 @@
-/* A group is either fused or staged. Staged groups go first, so whatever the interpreter reads from
+/* A block is either fused or staged. Staged ones go first, so whatever the interpreter reads from
  * the store is still as at the step's start. */
 #include "sim/step/step.h"
 
@@ -21,6 +21,7 @@ static bool plan(Group *group, Error *error)
     GroupStep *step = &group->step;
     step->slots = group->store.living > 0 ? group->store.count : 0;
     step->impulses = NULL;
+    step->stages_all = false;
     if (step->slots == 0) {
         return true;
     }
@@ -38,13 +39,16 @@ static bool plan(Group *group, Error *error)
             step->impulses[i].slid = step->impulses[i].first = step->impulses[i].end = 0;
         }
     }
-    step->staged = step->interprets || pairs_need_stages(group) || group->is_constrained;
+    if (step->interprets) {
+        staged_require_all(group);
+    }
     group->world->interprets |= step->interprets;
-    /* It may yet be staged, if it is observed. */
+    /* Which blocks are staged is yet to be found. */
+    step->ranks = arena_take(memory, blocks * sizeof *step->ranks);
     step->deferred = arena_take(memory, blocks * sizeof *step->deferred);
     step->exits = arena_take(memory, blocks * sizeof *step->exits);
     step->batches = arena_take(memory, blocks * sizeof *step->batches);
-    return (step->deferred && step->exits && step->batches) || fail_memory(error);
+    return (step->ranks && step->deferred && step->exits && step->batches) || fail_memory(error);
 }
 
 static void move_groups(World *world, Group *const *groups, size_t count, bool any_staged)
@@ -61,7 +65,7 @@ static void move_groups(World *world, Group *const *groups, size_t count, bool a
         world->is_staging = false;
     }
     for (size_t i = 0; i < count; i++) {
-        if (!groups[i]->step.staged && groups[i]->step.slots > 0) {
+        if (!groups[i]->step.stages_all && groups[i]->step.slots > 0) {
             fused_step(groups[i]);
         }
     }
@@ -110,6 +114,12 @@ bool step_advance(World *world, Error *error)
     }
     for (size_t i = 0; planned && i < count; i++) {
         planned = plan(groups[i], error);
+    }
+    for (size_t i = 0; planned && i < count; i++) {
+        pairs_plan_stages(groups[i]);
+    }
+    if (planned && world->constraints) {
+        constraints_require_stages(world);
     }
     if (planned) {
         observe_plan(groups, count);
@@ -185,12 +195,15 @@ bool step_describe(Group *group, char text[STEP_DESCRIPTION_SIZE], Error *error)
         return fail_memory(error);
     }
     const char *target = native_target_name(), *how = "in one loop";
-    if (pairs_need_stages(group) || is_source_of_force(group) || group->touch.collides) {
+    if ((pairs_need_stages(group) && !pairs_are_only_links(group)) || is_source_of_force(group) ||
+        group->touch.collides) {
         how = "stage by stage, since particles act on each other";
     } else if (touch_is_needed(group)) {
         how = "stage by stage, since they can roll or a wall turns";
     } else if (group->is_constrained) {
-        how = "stage by stage, since constraints hold its particles";
+        how = "stage by stage where constraints hold its particles";
+    } else if (pairs_are_only_links(group)) {
+        how = "stage by stage where springs link its particles";
     } else if (motion_is_adaptive(group)) {
         how = "with steps of its own for each particle";
     } else if (fused->always_exits) {

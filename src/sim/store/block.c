@@ -133,6 +133,9 @@ void block_commit(const Block *block)
     FOR_EACH_LANE (field, block->live ? block->changed : 0) {
         commit_column(block, store->columns.items[field].values, block->values[field]);
     }
+    FOR_EACH_LANE (lane, block->changed & LIFESPAN_FIELDS ? block->live : 0) {
+        store_note_write(store, block->changed, block_slot(block, lane) / BLOCK_LANES);
+    }
     FOR_EACH_LANE (lane, block->killed & block->live) {
         size_t slot = block_slot(block, lane);
         store->doomed[slot / BLOCK_LANES] |= lane_bit(slot % BLOCK_LANES);

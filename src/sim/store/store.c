@@ -30,6 +30,7 @@ void store_free(Store *store)
         memory_free(store->columns.items[i].name);
     }
     ARRAY_FREE(&store->columns);
+    ARRAY_FREE(&store->expiries);
     memory_free(store->live);
     memory_free(store->doomed);
     *store = (Store){ 0 };
@@ -124,12 +125,59 @@ static void mark_living(Store *store, size_t from, size_t to)
     }
 }
 
+static void forget_expiries(Store *store, size_t first_slot)
+{
+    store->expiries.count = size_min(store->expiries.count, first_slot / BLOCK_LANES);
+}
+
+bool store_reserve_expiries(Store *store)
+{
+    size_t blocks = store_blocks(store);
+    if (!ARRAY_RESERVE(&store->expiries, blocks)) {
+        return false;
+    }
+    while (store->expiries.count < blocks) {
+        store->expiries.items[store->expiries.count++] = NAN;
+    }
+    return true;
+}
+
+/* It is early by more than the step's own test can be off. The dead count too. */
+static double first_expiry(const Store *store, size_t block)
+{
+    alignas(CACHE_LINE) double times[BLOCK_LANES];
+    Shared nearly_one = shared(1 - 0x1p-30);
+    const LaneLoops *loops = lane_loops();
+    Lanes operands[OP_MAX_OPERANDS] = { store_lanes(store, FIELD_LIFETIME, block * BLOCK_LANES),
+                                        lanes_shared(&nearly_one) };
+    loops->ops[OP_MUL](times, operands, BLOCK_LANES);
+    operands[0] = lanes_varying(times);
+    operands[1] = store_lanes(store, FIELD_BIRTH, block * BLOCK_LANES);
+    loops->ops[OP_ADD](times, operands, BLOCK_LANES);
+    Totals totals;
+    loops->totals(lanes_varying(times), first_lanes(BLOCK_LANES), &totals);
+    return totals.least;
+}
+
+bool store_none_expires(Store *store, size_t first, size_t end, double time)
+{
+    for (size_t block = first; block < end; block++) {
+        double *expiry = &store->expiries.items[block];
+        *expiry = isnan(*expiry) ? first_expiry(store, block) : *expiry;
+        if (!(*expiry > time)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool store_append(Store *store, size_t count, uint64_t first_id)
 {
     size_t first = store->count, end = first + count;
     if (!reserve(store, end)) {
         return false;
     }
+    forget_expiries(store, first);
     /* Vector loops read up to the end of the last group of lanes. */
     for (size_t i = 0; i < store->columns.count; i++) {
         Column *column = &store->columns.items[i];
@@ -171,6 +219,9 @@ bool store_fill(Store *store, Field field, size_t first, size_t count, double va
     Column *column = &store->columns.items[field];
     if (field <= FIELD_Z) {
         store->moves++;
+    }
+    if (field_bit(field) & LIFESPAN_FIELDS) {
+        forget_expiries(store, first);
     }
     if (!column->values && (count == store->count || value == column->common.copies[0])) {
         column->common = shared(value);
@@ -296,6 +347,7 @@ void store_compact(Store *store, Pool *pool)
     }
     size_t living = store->living;
     store->moves++;
+    forget_expiries(store, 0);
     store_kill_all(store);
     store->count = store->living = living;
     mark_living(store, 0, living);

@@ -9,6 +9,7 @@
 #include "sim/store/field.h"
 
 #define NO_SLOT SIZE_MAX
+#define LIFESPAN_FIELDS (field_bit(FIELD_BIRTH) | field_bit(FIELD_LIFETIME))
 /* Begins the name of a column that the engine keeps for itself. */
 #define HIDDEN_FIELD_MARK '@'
 /* Begins the name of a hidden column that is no part of a state, since it lasts for one step. */
@@ -30,6 +31,8 @@ typedef struct {
     uint64_t moves;   /* rises when positions or slots change, other than by a step or a birth */
     LaneMask *live;   /* one for each block */
     LaneMask *doomed; /* those that die when this step ends */
+    /* For some first blocks: a time before which none dies of age, or NaN until it is asked for. */
+    ARRAY(double) expiries;
 } Store;
 
 bool store_init(Store *store, int dimensions);
@@ -61,6 +64,19 @@ void store_kill_all(Store *store);
 void store_bury_doomed(Store *store);
 /* Closes the gaps, keeping the order, once enough have died to make it worth a pass. */
 void store_compact(Store *store, Pool *pool);
+
+/* Makes room for store_none_expires to remember its answers. */
+bool store_reserve_expiries(Store *store);
+/* Whether all in these whole blocks outlive this time. Threads may ask about different blocks. */
+bool store_none_expires(Store *store, size_t first, size_t end, double time);
+
+/* For whoever writes to a column without store_set or store_fill. */
+static inline void store_note_write(Store *store, FieldSet fields, size_t block)
+{
+    if ((fields & LIFESPAN_FIELDS) && block < store->expiries.count) {
+        store->expiries.items[block] = NAN;
+    }
+}
 
 static inline bool column_is_scratch(const Column *column)
 {
@@ -95,6 +111,7 @@ static inline bool store_set(Store *store, Field field, size_t slot, double valu
         return store_fill(store, field, slot, 1, value);
     }
     values[slot] = value;
+    store_note_write(store, field_bit(field), slot / BLOCK_LANES);
     if (field <= FIELD_Z) {
         store->moves++;
     }

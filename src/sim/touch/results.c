@@ -103,8 +103,7 @@ static void publish(const Solver *solver, bool has_ended)
 {
     for (size_t i = 0; i < solver->members.count; i++) {
         Group *group = solver->members.items[i].group;
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             if (has_ended && trajectory_is_kept(block)) {
                 trajectory_note_end(block);
                 block->writable = 0;

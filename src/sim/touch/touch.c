@@ -383,8 +383,7 @@ static void finish(Solver *solver)
     }
     for (size_t i = 0; solver->has_failed && i < solver->members.count; i++) {
         Group *group = solver->members.items[i].group;
-        for (size_t first = 0; first < group->step.slots; first += BLOCK_LANES) {
-            Block *block = group_pending_block(group, first);
+        FOR_EACH_STAGED_BLOCK (block, group) {
             block_fail(block, block->live, "out of memory");
         }
     }
