@@ -281,6 +281,33 @@ size_t walls_near(const Solver *solver, const Group *group, Bound bound, int wor
     return count;
 }
 
+/* It holds the surface and its solid side until the slice's end. */
+static Shell shell_of(const Solver *solver, const Surface *surface, const Turn *back)
+{
+    Shell shell = { back->pivot, back->pivot, -INFINITY, INFINITY };
+    Vec3 farthest = { 0 };
+    for (int axis = 0; axis < solver->dimensions; axis++) {
+        double from = surface->from.axis[axis], to = surface->to.axis[axis];
+        to = surface_is_bounded(surface) ? to : from;
+        if (!surface->turns) {
+            shell.min.axis[axis] = fmin(from, to), shell.max.axis[axis] = fmax(from, to);
+        } else {
+            double pivot = back->pivot.axis[axis];
+            farthest.axis[axis] = fmax(fabs(from - pivot), fabs(to - pivot));
+        }
+    }
+    double slack = surface->top_speed * solver->to +
+                   2 * LEAST_TURNED_RADIUS * (surface->extent + surface->radius);
+    if (surface_is_bounded(surface)) {
+        shell.outer = vec3_length(farthest) + surface->radius + slack;
+    } else if (surface->kind == SURFACE_HOLLOW) {
+        shell.inner = surface->radius - vec3_length(farthest) - slack;
+    } else if (surface->kind == SURFACE_PLANE && surface->turns) {
+        shell.inner = vec3_dot(surface->normal, back->pivot) - surface->offset - slack;
+    }
+    return shell;
+}
+
 LaneMask walls_near_block(const Solver *solver, const Group *group, const Bound *bounds,
                           LaneMask lanes, int worker)
 {
@@ -299,7 +326,8 @@ LaneMask walls_near_block(const Solver *solver, const Group *group, const Bound 
             continue;
         }
         Turn back = surface->turns ? turn_back(solver, surface) : (Turn){ 0 };
-        FOR_EACH_LANE (lane, lanes & ~near) {
+        Shell shell = shell_of(solver, surface, &back);
+        FOR_EACH_LANE (lane, WIDE_CHOOSE(way_loops)->find_in_shell(bounds, lanes & ~near, &shell)) {
             if (is_near(solver, surface, &back, bounds[lane])) {
                 near |= lane_bit(lane);
             }

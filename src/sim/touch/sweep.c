@@ -1,12 +1,18 @@
 /* The broad phase between particles: which bounds meet.
  *
  * Bounds of about one size share a level, which is a grid of neighbors/grid.h. Each bound looks at
- * its own level and at those of the larger. */
+ * its own level and at those of the larger. Those of groups that are only hit by others have levels
+ * of their own, which leave each other alone. */
 #include "sim/constraint/constraint.h"
 #include "sim/neighbors/grid.h"
 #include "sim/touch/solver.h"
 
-enum { MOST_LEVELS = 12, BOUNDS_PER_TASK = 1024, BOUNDS_PER_SEARCH = 64 };
+enum {
+    MOST_SIZES = 12,
+    MOST_LEVELS = 2 * MOST_SIZES,
+    BOUNDS_PER_TASK = 1024,
+    BOUNDS_PER_SEARCH = 64
+};
 /* With more than this in one search, the particles are either too fast for the slice, or crushed.
  */
 enum { MOST_PARTNERS = 48 };
@@ -15,6 +21,7 @@ typedef struct {
     Grid grid;
     GridEntries spheres; /* their slots are numbers */
     double most_reach;
+    bool collides;
     /* The world's axes, from the shortest, along which rows then run: a heap's neighbours lie the
      * nearer in memory. */
     int axes[3];
@@ -85,22 +92,28 @@ static void order_axes(const Solver *solver, Level *level, GridEntries *spheres)
 
 /* Lists the bounds whose reach is above the first limit and at most the second, and gives the
  * greatest. */
-static double list_bounds(const Solver *solver, const double limits[2], GridEntries *given)
+static double list_bounds(const Solver *solver, bool collides, const double limits[2],
+                          GridEntries *given)
 {
     const Bound *bounds = solver->bounds.items;
     GridEntries spheres = *given;
     double low = limits[0], high = limits[1];
     size_t count = 0;
-    for (uint32_t number = 0, end = (uint32_t)solver->count; number < end; number++) {
-        const Bound *bound = &bounds[number];
-        spheres.slots[count] = number;
-        spheres.radii[count] = bound->reach;
-        spheres.position[0][count] = bound->center.x;
-        spheres.position[1][count] = bound->center.y;
-        if (spheres.position[2]) {
-            spheres.position[2][count] = bound->center.z;
+    for (size_t i = 0; i < solver->members.count; i++) {
+        const Member *member = &solver->members.items[i];
+        size_t end =
+            member->first + (member->group->touch.collides == collides ? member->slots : 0);
+        for (uint32_t number = member->first; number < end; number++) {
+            const Bound *bound = &bounds[number];
+            spheres.slots[count] = number;
+            spheres.radii[count] = bound->reach;
+            spheres.position[0][count] = bound->center.x;
+            spheres.position[1][count] = bound->center.y;
+            if (spheres.position[2]) {
+                spheres.position[2][count] = bound->center.z;
+            }
+            count += (bound->reach > low) & (bound->reach <= high);
         }
-        count += (bound->reach > low) & (bound->reach <= high);
     }
     given->count = count;
     for (int axis = 0; axis < solver->dimensions; axis++) {
@@ -113,14 +126,16 @@ static double list_bounds(const Solver *solver, const double limits[2], GridEntr
 }
 
 /* Takes some of those that are left. */
-static bool add_level(Solver *solver, Sweep *sweep, const double limits[2], size_t *left)
+static bool add_level(Solver *solver, Sweep *sweep, bool collides, const double limits[2],
+                      size_t *left)
 {
     Arena *scratch = &solver->world->step_memory;
     ArenaMark mark = arena_mark(scratch);
     Level *level = &sweep->levels[sweep->level_count];
     GridEntries spheres;
     bool has_memory = grid_take_entries(&spheres, *left, solver->dimensions, true, scratch);
-    level->most_reach = has_memory ? list_bounds(solver, limits, &spheres) : 0;
+    level->most_reach = has_memory ? list_bounds(solver, collides, limits, &spheres) : 0;
+    level->collides = collides;
     if (has_memory && spheres.count > 0) {
         order_axes(solver, level, &spheres);
         has_memory = grid_make(&level->grid, solver->world, &spheres, 2 * level->most_reach,
@@ -138,21 +153,26 @@ static bool add_level(Solver *solver, Sweep *sweep, const double limits[2], size
 
 static bool sort_bounds(Solver *solver, Sweep *sweep)
 {
-    size_t left = 0;
+    size_t left[2] = { 0, 0 };
     double sum = 0;
     for (size_t block = 0; block < solver->traits.count; block++) {
-        left += count_lanes(solver->traits.items[block].bounded);
+        const Group *group = solver_member(solver, (uint32_t)(block * BLOCK_LANES))->group;
+        left[group->touch.collides] += count_lanes(solver->traits.items[block].bounded);
         sum += solver->traits.items[block].reaches;
     }
     /* The fastest of a gas would hardly be worth a level. */
-    double limits[2] = { -0.5, (solver->is_dilute ? 3 : 2) * sum / (double)size_max(left, 1) };
+    double limits[2] = { -0.5, (solver->is_dilute ? 3 : 2) * sum /
+                                   (double)size_max(left[0] + left[1], 1) };
     bool has_memory = SOLVER_RESIZE(solver, &sweep->entries, solver->count);
     arena_reset(&sweep->memory);
     sweep->level_count = 0;
-    for (size_t rank = 1; has_memory && left > 0; rank++) {
-        has_memory = add_level(solver, sweep, limits, &left);
+    for (size_t rank = 1; has_memory && left[0] + left[1] > 0; rank++) {
+        for (int collides = 0; has_memory && collides < 2; collides++) {
+            has_memory =
+                left[collides] == 0 || add_level(solver, sweep, collides, limits, &left[collides]);
+        }
         limits[0] = limits[1];
-        limits[1] = rank + 1 < MOST_LEVELS ? 4 * limits[1] : INFINITY;
+        limits[1] = rank + 1 < MOST_SIZES ? 4 * limits[1] : INFINITY;
     }
     solver->has_failed |= !has_memory;
     return has_memory;
@@ -269,13 +289,15 @@ static void find_some(void *context, size_t task, int worker)
     size_t last = size_min(level->spheres.count, finds.first + BOUNDS_PER_TASK);
     for (size_t first = finds.first; first < last; first += BOUNDS_PER_SEARCH) {
         size_t end = size_min(first + BOUNDS_PER_SEARCH, last);
-        size_t count =
-            WIDE_CHOOSE(grid_loops)
-                ->find_overlaps(&level->grid, &level->spheres, first, end, MOST_PARTNERS, places);
+        size_t count = level->collides ? WIDE_CHOOSE(grid_loops)
+                                             ->find_overlaps(&level->grid, &level->spheres, first,
+                                                             end, MOST_PARTNERS, places)
+                                       : 0;
         add_finds(solver, &finds, level, places, count);
         for (const Level *other = level + 1; other < sweep->levels + sweep->level_count; other++) {
             count = 0;
-            for (size_t entry = first; entry < end; entry++) {
+            for (size_t entry = first; (level->collides || other->collides) && entry < end;
+                 entry++) {
                 Bound bound = { .reach = level->spheres.radii[entry] };
                 for (int rank = 0; rank < solver->dimensions; rank++) {
                     bound.center.axis[level->axes[rank]] = level->spheres.position[rank][entry];
@@ -429,7 +451,9 @@ size_t sweep_find_around(Solver *solver, const Ball *ball)
     size_t kept = 0, seen = 0, most = solver->is_crushed ? MOST_PARTNERS : SIZE_MAX;
     size_t levels = isfinite(vec3_extent(bound.center) + bound.reach) ? sweep->level_count : 0;
     for (const Level *level = sweep->levels; level < sweep->levels + levels; level++) {
-        size_t count = find_around(level, &bound, most, found + kept);
+        size_t count = level->collides || ball->group->touch.collides
+                           ? find_around(level, &bound, most, found + kept)
+                           : 0;
         for (size_t i = kept, end = kept + count; i < end; i++) {
             uint32_t other = level->spheres.slots[found[i] / 2];
             if (other != number && may_hit(solver, number, other) &&

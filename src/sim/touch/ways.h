@@ -43,6 +43,12 @@ typedef struct {
     Course *courses; /* NULL if they are not wanted */
 } Bounding;
 
+/* The points that are between two distances from a box. */
+typedef struct {
+    Vec3 min, max;
+    double inner, outer;
+} Shell;
+
 /* Each works on the groups of lanes in which `lanes` has any. */
 typedef struct {
     void (*find)(const Drifted *drifted, LaneMask lanes, Ways *ways);
@@ -52,6 +58,7 @@ typedef struct {
     /* Those of the lanes whose bounds come down to this height along any of the normals. */
     LaneMask (*find_low)(const Bound *bounds, LaneMask lanes, const Vec3 *normals,
                          const double *heights, size_t count);
+    LaneMask (*find_in_shell)(const Bound *bounds, LaneMask lanes, const Shell *shell);
 } WayLoops;
 
 WIDE_DECLARE(const WayLoops, way_loops);

@@ -174,4 +174,26 @@ static LaneMask find_low(const Bound *bounds, LaneMask lanes, const Vec3 *normal
     return lanes & mask_of(low);
 }
 
-const WayLoops WIDE_NAME(way_loops) = { find, bound, find_low };
+static LaneMask find_in_shell(const Bound *bounds, LaneMask lanes, const Shell *shell)
+{
+    MaskBytes bytes = bytes_of(lanes), clear = { 0 };
+    for (size_t lane = 0; lane < BLOCK_LANES; lane += WIDE) {
+        if (!bytes.of_group[lane / LANE_GROUP]) {
+            continue;
+        }
+        Quads bound = gather(bounds + lane, IN_TURN);
+        Vector away = vector_of(bound);
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            away.part[axis] -= wide_min(wide_max(away.part[axis], wide_all(shell->min.axis[axis])),
+                                        wide_all(shell->max.axis[axis]));
+        }
+        Wide distance = wide_sqrt(dot(away, away, 3));
+        unsigned bits = wide_mask_bits((distance + bound.w < shell->inner) |
+                                       (distance - bound.w > shell->outer));
+        clear.of_group[lane / LANE_GROUP] |= (uint8_t)(bits << lane % LANE_GROUP);
+    }
+    return lanes & ~mask_of(clear);
+}
+
+const WayLoops WIDE_NAME(way_loops) = { find, bound, find_low, find_in_shell };
