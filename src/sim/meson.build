@@ -100,6 +100,7 @@ sim_sources = files(
   'touch/events.c',
   'touch/heap.c',
   'touch/joints.c',
+  'touch/levels.c',
   'touch/measure.c',
   'touch/meeting.c',
   'touch/results.c',

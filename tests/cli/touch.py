@@ -3,7 +3,7 @@
 import re
 import struct
 
-from support.mote import MoteCase
+from support.mote import MoteCase, stats
 
 # A heap of two groups, large enough for several tasks, with births and deaths; and an exact stack.
 SCENE = """
@@ -55,6 +55,38 @@ class Touch(MoteCase):
             self.assertGreater(len(saved) - saved.rindex(b"contacts"), 20_000, "there is a heap")
             resumed = self.hash_of("--resume", "a.snap", "--threads", 2, MOTE_ISA="avx2")
             self.assertEqual(resumed, self.hash_of("--set", deep, "--threads", 1))
+
+    def test_a_slow_gas_keeps_its_list_whose_age_changes_no_bit(self):
+        source = """
+            local P = mote.params { deep = 0, wraps = 0 }
+            local deep = P.deep == 1
+            mote.scene { space = deep and "3d" or "2d", dt = 0.004 }
+            local sites = mote.lattice { kind = deep and "sc" or "square", cells = deep and 12 or 40, spacing = 1 }
+            local box = { min = { -0.5, -0.5, deep and -0.5 or 0 }, max = deep and { 11.5, 11.5, 11.5 } or { 39.5, 39.5 } }
+            local walls = { (P.wraps == 1 and mote.deflector.wrap or mote.deflector.box)(box) }
+            local dust = mote.group { name = "dust", radius = 0.05, deflectors = walls }
+            dust:spawn(300, { position = mote.zone.box(box), speed = 1 })
+            hit = mote.event { on = "collision", once = false }
+            gas = mote.group {
+              name = "gas", radius = mote.uniform(0.2, 0.45), lifetime = mote.uniform(0.1, 3),
+              collide = { with = dust }, deflectors = walls, events = { hit },
+            }
+            gas:spawn(#sites, { position = sites, speed = 1.5 })
+            mote.on("step", function()
+              if mote.steps == 60 then gas:add { x = 3.5, y = 3.5, radius = 1.5 } end
+              if mote.steps == 90 then gas:set { x = "(x + 0.3) % 11" } end
+            end)
+        """
+        for deep, wraps in ((0, 0), (0, 1), (1, 1)):
+            words = ("--set", f"deep={deep}", "--set", f"wraps={wraps}")
+            early = self.headless(source, *words, "--stats", "--eval", "hit.fired", steps=58)
+            self.assertGreater(int(early.stdout), 100)
+            self.assertIn(stats(early)["searches"], range(2, 30))
+            whole = self.headless(source, *words, "--eval", "mote.hash()", steps=100).stdout
+            for cut, isa in ((7, "baseline"), (45, "avx2"), (77, "avx512")):
+                self.headless(source, *words, "--save", "cut.snap", steps=cut)
+                again = (*words, "--resume", "cut.snap", "--eval", "mote.hash()")
+                self.assertEqual(self.headless(source, *again, steps=100, MOTE_ISA=isa).stdout, whole)
 
     def test_a_rewind_and_a_reload_change_no_bit(self):
         run = "while mote.steps < 150 do mote.step() end print('hash', mote.hash())\n"

@@ -178,15 +178,13 @@ static bool gather_balls(Solver *solver, Heap *heap)
     /* Each task has a spare ball, for its empty lanes. */
     size_t all = count + count / LEAST_CHUNK + 2,
            used = COUNT_OF(columns) - (solver->dimensions == 3 ? 0 : 3);
-    if (!SOLVER_RESIZE(solver, &heap->quads, used * all + 1) ||
+    if (!SOLVER_RESIZE(solver, &heap->quads, used * all) ||
         !SOLVER_RESIZE(solver, &heap->colors, count) ||
         !SOLVER_RESIZE(solver, &heap->strays, count)) {
         return false;
     }
-    /* None may lie across two cache lines. */
-    char *start = (char *)heap->quads.items;
     for (size_t i = 0; i < used; i++) {
-        *columns[i] = (Quad *)(start + -(uintptr_t)start % sizeof(Quad)) + i * all;
+        *columns[i] = heap->quads.items + i * all;
     }
     solver_share(solver, count, put_balls);
     for (Ball spare = { .inverse_mass = 1, .place = count }; spare.place < all; spare.place++) {

@@ -281,18 +281,6 @@ typedef struct {
     BatchValues squares, worst, count;
 } Strains;
 
-INLINE Vector nearest_image(const HeapPass *pass, Vector apart, int dimensions)
-{
-#pragma GCC unroll 3
-    for (int axis = 0; axis < dimensions; axis++) {
-        double size = pass->period.axis[axis];
-        if (size > 0) {
-            apart.part[axis] -= size * wide_floor(apart.part[axis] * (1 / size) + 0.5);
-        }
-    }
-    return apart;
-}
-
 INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains *strains,
                            int dimensions)
 {
@@ -308,8 +296,8 @@ INLINE unsigned open_lanes(const HeapPass *pass, Batch *batch, int lane, Strains
                        wide_select(gains[k].w > 0, 1 / spheres[k].w, wide_all(0)));
         }
     }
-    Vector apart =
-        nearest_image(pass, subtract(vector_of(spheres[0]), vector_of(spheres[1])), dimensions);
+    Vector apart = nearest_image(
+        &pass->period, subtract(vector_of(spheres[0]), vector_of(spheres[1])), dimensions);
     /* The two of an empty lane have no size, and are set well apart. */
     Wide reach = spheres[0].w + spheres[1].w, push = wide_load(batch->push + lane);
     apart.part[0] = wide_select(reach > 0, apart.part[0], wide_all(2));

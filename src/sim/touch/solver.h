@@ -1,10 +1,10 @@
 /* What the files of the contact solver share.
  *
- * sweep.c lists the *candidates*: the pairs, and the walls, that may touch within the step. They
- * join balls into islands. In an island, each ball flies a parabola from event to event, in time
- * order (events.c). At an event, all that touches there is a *cluster*, whose impacts and then
- * whose steady forces are solved directly (cluster.c). An island with too much of that is
- * *crowded*: its step is thrown away, and heap.c iterates it instead. */
+ * From the neighbour list (levels.h), sweep.c picks the *candidates*: the pairs, and the walls,
+ * that may touch within the step. They join balls into islands. In an island, each ball flies a
+ * parabola from event to event, in time order (events.c). At an event, all that touches there is a
+ * *cluster*, whose impacts and then whose steady forces are solved directly (cluster.c). An island
+ * with too much of that is *crowded*: its step is thrown away, and heap.c iterates it instead. */
 #pragma once
 
 #include "sim/contact/rows.h"
@@ -191,12 +191,14 @@ struct Solver {
 #define SOLVER_PUSH(solver, array, ...) \
     (ARRAY_PUSH(array, __VA_ARGS__) || ((solver)->has_failed = true, false))
 /* Its items are not cleared. */
-#define SOLVER_RESIZE(solver, array, size)                                                      \
-    ((size) < (array)->capacity || solver_grow(solver, &(array)->items, &(array)->capacity,     \
-                                               (size) + 1, sizeof(__typeof__(*(array)->items))) \
-         ? ((array)->count = (size), true)                                                      \
+#define SOLVER_RESIZE(solver, array, size)                                                        \
+    ((size) < (array)->capacity ||                                                                \
+             solver_grow(solver, &(array)->items, (array)->count, &(array)->capacity, (size) + 1, \
+                         sizeof(__typeof__(*(array)->items)))                                     \
+         ? ((array)->count = (size), true)                                                        \
          : false)
-bool solver_grow(Solver *solver, void *items, size_t *capacity, size_t wanted, size_t item_size);
+bool solver_grow(Solver *solver, void *items, size_t count, size_t *capacity, size_t wanted,
+                 size_t item_size);
 
 /* touch.c */
 bool touch_spread_columns(Group *group);
@@ -243,7 +245,7 @@ size_t sweep_find_around(Solver *solver, const Ball *ball);
 /* For that, around two that are about to meet. It takes two rounds, of which the second waits for
  * the first. */
 void sweep_prefetch(const Solver *solver, const Ball *a, const Ball *b, bool is_second);
-void sweep_free(Sweep *sweep);
+void sweep_free(Sweep *sweep); /* levels.c */
 
 /* meeting.c */
 bool groups_hit(const Group *a, const Group *b);

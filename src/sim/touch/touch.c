@@ -1,7 +1,6 @@
 /* Which groups are solved together, and the order of the work. */
 #include "sim/touch/touch.h"
 
-#include "base/platform/resources.h"
 #include "sim/constraint/constraint.h"
 #include "sim/motion/motion.h"
 #include "sim/touch/solver.h"
@@ -27,16 +26,23 @@ void solver_share(Solver *solver, size_t count, RangeJob *job)
              &(Ranges){ solver, count, job });
 }
 
-/* Events reach all over the large arrays, and would mostly wait for the page tables. */
-bool solver_grow(Solver *solver, void *items, size_t *capacity, size_t wanted, size_t item_size)
+/* These arrays are read all over, so they get huge pages, and no bound lies across two lines. */
+bool solver_grow(Solver *solver, void *items, size_t count, size_t *capacity, size_t wanted,
+                 size_t item_size)
 {
-    if (!array_grow(items, capacity, wanted, item_size)) {
+    size_t grown = size_max(wanted, *capacity + *capacity / 2);
+    void *former, *memory = memory_aligned(grown, item_size);
+    if (!memory) {
         solver->has_failed = true;
         return false;
     }
-    void *memory;
-    memcpy(&memory, items, sizeof memory);
-    memory_prefer_huge_pages(memory, *capacity * item_size);
+    memcpy(&former, items, sizeof former);
+    if (count > 0) {
+        memcpy(memory, former, count * item_size);
+    }
+    memory_free(former);
+    memcpy(items, &memory, sizeof memory);
+    *capacity = grown;
     return true;
 }
 

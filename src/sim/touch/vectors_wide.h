@@ -1,6 +1,7 @@
 /* Vectors in space, one in each lane, for the contact solver's vector loops. */
 #pragma once
 
+#include "base/vec3.h"
 #include "base/wide.h"
 
 #define INLINE __attribute__((always_inline)) static inline
@@ -133,4 +134,16 @@ INLINE Vector choose(WideMask mask, Vector yes, Vector no)
 INLINE Vector vector_of(Quads quads)
 {
     return (Vector){ { quads.x, quads.y, quads.z } };
+}
+
+INLINE Vector nearest_image(const Vec3 *period, Vector apart, int dimensions)
+{
+#pragma GCC unroll 3
+    for (int axis = 0; axis < dimensions; axis++) {
+        double size = period->axis[axis];
+        if (size > 0) {
+            apart.part[axis] -= size * wide_floor(apart.part[axis] * (1 / size) + 0.5);
+        }
+    }
+    return apart;
 }

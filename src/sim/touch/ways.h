@@ -59,6 +59,13 @@ typedef struct {
     LaneMask (*find_low)(const Bound *bounds, LaneMask lanes, const Vec3 *normals,
                          const double *heights, size_t count);
     LaneMask (*find_in_shell)(const Bound *bounds, LaneMask lanes, const Shell *shell);
+    /* Whether each of whole groups of bounds is within a skin of its former self, or dead. */
+    bool (*stay_within)(const Bound *bounds, const Bound *former, size_t count, double skin,
+                        const Vec3 *period);
+    /* Of `count` numbers, two by two, keeps those whose bounds overlap, and gives how many. Both
+     * lists have LANE_GROUP more, which in the first are numbers too. */
+    size_t (*keep_overlapping)(const Bound *bounds, const uint32_t *pairs, size_t count,
+                               const Vec3 *period, uint32_t *kept);
 } WayLoops;
 
 WIDE_DECLARE(const WayLoops, way_loops);

@@ -196,4 +196,53 @@ static LaneMask find_in_shell(const Bound *bounds, LaneMask lanes, const Shell *
     return lanes & ~mask_of(clear);
 }
 
-const WayLoops WIDE_NAME(way_loops) = { find, bound, find_low, find_in_shell };
+INLINE Wide squared_distance(Quads a, Quads b, const Vec3 *period)
+{
+    Vector apart = nearest_image(period, subtract(vector_of(a), vector_of(b)), 3);
+    return dot(apart, apart, 3);
+}
+
+static bool stay_within(const Bound *bounds, const Bound *former, size_t count, double skin,
+                        const Vec3 *period)
+{
+    WideMask has_left = wide_all(0) < 0;
+    for (size_t i = 0; i < count; i += WIDE) {
+        Quads now = gather(bounds + i, IN_TURN), then = gather(former + i, IN_TURN);
+        Wide room = then.w + skin - now.w;
+        WideMask stays =
+            (then.w >= 0) & (room >= 0) & (squared_distance(now, then, period) <= room * room);
+        has_left |= (now.w >= 0) & ~stays;
+    }
+    return !wide_any(has_left);
+}
+
+/* The two of a pair are in neighbouring lanes. */
+static size_t keep_overlapping(const Bound *bounds, const uint32_t *pairs, size_t count,
+                               const Vec3 *given, uint32_t *kept)
+{
+    enum { AHEAD = 128 };
+    const Vec3 period = *given;
+    size_t total = 0;
+    for (size_t first = 0; first < count; first += WIDE) {
+        const uint32_t *ahead = pairs + size_min(first + AHEAD, count);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < WIDE; i++) {
+            __builtin_prefetch(bounds + ahead[i]);
+        }
+        Quads a = gather(bounds, pairs + first);
+        Quads b = { wide_swap(a.x, 1), wide_swap(a.y, 1), wide_swap(a.z, 1), wide_swap(a.w, 1) };
+        unsigned bits =
+            wide_mask_bits((wide_min(a.w, b.w) >= 0) &
+                           (squared_distance(a, b, &period) < (a.w + b.w) * (a.w + b.w)));
+        bits &= (1U << size_min(count - first, WIDE)) - 1;
+#pragma GCC unroll 4
+        for (size_t i = 0; i < WIDE; i += 2) {
+            memcpy(kept + total, pairs + first + i, 2 * sizeof *kept);
+            total += 2 * (size_t)(bits >> i & bits >> (i + 1) & 1);
+        }
+    }
+    return total;
+}
+
+const WayLoops WIDE_NAME(way_loops) = { find,          bound,       find_low,
+                                        find_in_shell, stay_within, keep_overlapping };
