@@ -104,6 +104,7 @@ sim_sources = files(
   'touch/measure.c',
   'touch/meeting.c',
   'touch/results.c',
+  'touch/substeps.c',
   'touch/sweep.c',
   'touch/touch.c',
   'world.c',

@@ -88,6 +88,21 @@ class Touch(MoteCase):
                 again = (*words, "--resume", "cut.snap", "--eval", "mote.hash()")
                 self.assertEqual(self.headless(source, *again, steps=100, MOTE_ISA=isa).stdout, whole)
 
+    def test_a_long_heap_has_the_same_bits_however_far_its_substeps_are_skewed(self):
+        """One thread takes eight passes together, two take three, and nine take each by itself."""
+        source = """
+            mote.scene { gravity = { 0, -10 } }
+            floor = mote.deflector.line { normal = { 0, 1 }, bounce = 0, friction = 0.5 }
+            g = mote.group { radius = 0.5, inertia = 0.5, collide = { bounce = 0, friction = 0.3 }, deflectors = { floor } }
+            g:spawn(76000, { speed = 0.3, init = function(p, i)
+              p.x, p.y = 0.98 * (i // 8 + i % 2 / 2), 0.5 + 0.85 * (i % 8)
+            end })
+        """
+        words = ("--eval", "mote.hash(), floor.impulse > 0", "--threads")
+        results = {self.headless(source, *words, threads, steps=3).stdout for threads in (1, 2, 9)}
+        self.assertEqual(len(results), 1)
+        self.assertIn("true", results.pop())
+
     def test_a_rewind_and_a_reload_change_no_bit(self):
         run = "while mote.steps < 150 do mote.step() end print('hash', mote.hash())\n"
         lines = f"{run}mote.seek(2.2)\nmote.reload()\n{run}"

@@ -1,35 +1,23 @@
 /* A heap's contacts with walls, and with balls that cannot move. */
 #include "sim/touch/heap.h"
 
-enum { ANCHORS_AHEAD = 4 };
-
-/* Between two of their passes, a large heap's batches have filled the cache. */
-__attribute__((always_inline)) static inline bool has_anchor(const Heap *heap, const Anchor *anchor)
-{
-    size_t left = heap->anchors.count - (size_t)(anchor - heap->anchors.items);
-    if (left > 2 * (size_t)ANCHORS_AHEAD) {
-        uint32_t place = anchor[ANCHORS_AHEAD].free->place;
-        memory_prefetch(anchor[2 * ANCHORS_AHEAD].free, sizeof(Ball));
-        __builtin_prefetch(&heap->pass.motion.linear[place]);
-        __builtin_prefetch(&heap->pass.shifts[place]);
-    }
-    return left > 0;
-}
-
-#define FOR_EACH_ANCHOR(anchor, heap) \
-    for (Anchor *anchor = (heap)->anchors.items; has_anchor(heap, anchor); anchor++)
+#define FOR_EACH_ANCHOR(anchor, heap)            \
+    for (Anchor *anchor = (heap)->anchors.items; \
+         anchor != (heap)->anchors.items + (heap)->anchors.count; anchor++)
 
 bool anchors_add(Heap *heap, uint32_t index)
 {
     Solver *solver = heap->solver;
     const Candidate *candidate = &solver->candidates.items[index];
     bool is_first = heap->places.items[candidate->a] != NONE;
+    uint32_t ball = is_first ? candidate->a : candidate->b;
+    Task *task = &heap->tasks.items[heap->places.items[ball] / heap->chunk];
     return candidate_is(solver, candidate, SURFACE_SEAM) ||
-           SOLVER_PUSH(solver, &heap->anchors,
-                       (Anchor){ index,
-                                 &solver->balls.items[is_first ? candidate->a : candidate->b],
-                                 is_first ? 1 : -1, candidate_is(solver, candidate, SURFACE_TRACK),
-                                 .material = material_of(solver, candidate) });
+           (SOLVER_PUSH(solver, &task->anchors, (uint32_t)heap->anchors.count) &&
+            SOLVER_PUSH(solver, &heap->anchors,
+                        (Anchor){ index, &solver->balls.items[ball], is_first ? 1 : -1,
+                                  candidate_is(solver, candidate, SURFACE_TRACK),
+                                  .material = material_of(solver, candidate) }));
 }
 
 static Meeting meet_anchor(const Heap *heap, const Anchor *anchor, double time)
@@ -61,8 +49,7 @@ static Load facing(const Anchor *anchor, Load load, double factor)
 void anchors_begin(Heap *heap)
 {
     const Solver *solver = heap->solver;
-    FOR_EACH_ANCHOR(anchor, heap)
-    {
+    FOR_EACH_ANCHOR (anchor, heap) {
         const Candidate *candidate = &solver->candidates.items[anchor->candidate];
         anchor->meeting = meet_anchor(heap, anchor, solver->from);
         anchor->meeting.gap = fmax(anchor->meeting.gap, 0);
@@ -86,10 +73,10 @@ static void close_gap(Heap *heap, const Anchor *anchor, double gap)
 }
 
 /* First by the last tangent plane, since a thin wall has another side. */
-void anchors_keep_out(Heap *heap, double time)
+void anchors_keep_out(Heap *heap, const Task *task, double time)
 {
-    FOR_EACH_ANCHOR(anchor, heap)
-    {
+    for (size_t i = 0; i < task->anchors.count; i++) {
+        Anchor *anchor = &heap->anchors.items[task->anchors.items[i]];
         heap_take_motion(heap, anchor->free);
         Vec3 moved = vec3_add_scaled(vec3_sub(heap_shift_of(heap, anchor->free), anchor->shift),
                                      anchor->meeting.carried, -heap->substep);
@@ -135,10 +122,10 @@ static void solve_anchor(const Heap *heap, Anchor *anchor)
         (Load){ load->push - old.push, .friction = vec3_sub(load->friction, old.friction) }, 1);
 }
 
-void anchors_run(Heap *heap, HeapPassKind kind)
+void anchors_run(Heap *heap, const Task *task, HeapPassKind kind)
 {
-    FOR_EACH_ANCHOR(anchor, heap)
-    {
+    for (size_t i = 0; i < task->anchors.count; i++) {
+        Anchor *anchor = &heap->anchors.items[task->anchors.items[i]];
         heap_take_motion(heap, anchor->free);
         if (kind == HEAP_WARM_START) {
             apply_impulse(anchor->free, NULL, &anchor->meeting, anchor->impulse, 1);
@@ -168,8 +155,7 @@ static void end_anchor(Heap *heap, const Anchor *anchor)
 
 void anchors_end(Heap *heap)
 {
-    FOR_EACH_ANCHOR(anchor, heap)
-    {
+    FOR_EACH_ANCHOR (anchor, heap) {
         end_anchor(heap, anchor);
     }
 }

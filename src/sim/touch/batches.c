@@ -53,6 +53,7 @@ bool batches_sort(Heap *heap)
     Task *tasks = heap->tasks.items;
     for (size_t i = 0; i <= chunks; i++) {
         tasks[i].end = 0;
+        tasks[i].anchors.count = 0;
     }
     heap->anchors.count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -235,7 +236,7 @@ void batches_make(Heap *heap, Task *task)
             look_closer(heap->solver, task, batch, (uint32_t)__builtin_ctz(lanes));
         }
     }
-    WIDE_CHOOSE(heap_loops)->run(&heap->pass, task->batches, task->count);
+    WIDE_CHOOSE(heap_loops)->run(&heap->pass, HEAP_WARM_START, task->batches, task->count);
 }
 
 void batches_scale_impulses(const Heap *heap, Task *task, double factor)

@@ -6,7 +6,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
-enum { FEWEST_SUBSTEPS = 4, MOST_SUBSTEPS_IN_HEAP = 24, MOST_SEPARATIONS = 2 };
+enum { FEWEST_SUBSTEPS = 4, MOST_SUBSTEPS_IN_HEAP = 24 };
 
 /* A contact's angular frequency times the substep, at most. Near 1.5 a heap rings for ever. */
 #define STIFFEST 1.0
@@ -27,6 +27,7 @@ void heap_free(Heap *heap)
     for (size_t i = 0; i < heap->tasks.count; i++) {
         memory_free(heap->tasks.items[i].batches);
         ARRAY_FREE(&heap->tasks.items[i].kept);
+        ARRAY_FREE(&heap->tasks.items[i].anchors);
         ARRAY_FREE(&heap->tasks.items[i].colors);
         ARRAY_FREE(&heap->tasks.items[i].arrivals);
     }
@@ -42,20 +43,25 @@ void heap_free(Heap *heap)
     memory_free(heap);
 }
 
-static void run_task(void *context, size_t index, int worker)
+typedef struct {
+    Heap *heap;
+    size_t parity;
+} Making;
+
+static void make_task(void *context, size_t index, int worker)
 {
     (void)worker;
-    Heap *heap = context;
-    heap->job(heap, &heap->tasks.items[2 * index + heap->parity]);
+    const Making *making = context;
+    batches_make(making->heap, &making->heap->tasks.items[2 * index + making->parity]);
 }
 
-static void run_tasks(Heap *heap, void (*job)(Heap *, Task *))
+static void make_tasks(Heap *heap)
 {
-    heap->job = job;
-    for (heap->parity = 0; heap->parity < 2; heap->parity++) {
-        pool_run(heap->solver->world->pool, (heap->chunks + 1 - heap->parity) / 2, run_task, heap);
+    for (size_t parity = 0; parity < 2; parity++) {
+        pool_run(heap->solver->world->pool, (heap->chunks + 1 - parity) / 2, make_task,
+                 &(Making){ heap, parity });
     }
-    job(heap, &heap->tasks.items[heap->chunks]);
+    batches_make(heap, &heap->tasks.items[heap->chunks]);
 }
 
 static inline void put_motion(const HeapPass *pass, const Ball *ball)
@@ -262,71 +268,6 @@ static int choose_stiffness(Heap *heap)
     return (int)ceil(substeps);
 }
 
-static void run_batches(Heap *heap, Task *task)
-{
-    if (heap->is_first_substep && heap->pass.kind == HEAP_SOLVE) {
-        batches_scale_impulses(heap, task, heap->substep);
-    }
-    bool is_due = task->count > 0 && (task->is_crushed || heap->pass.kind != HEAP_SEPARATE);
-    task->is_crushed =
-        is_due && WIDE_CHOOSE(heap_loops)->run(&heap->pass, task->batches, task->count);
-}
-
-static void run_pass(Heap *heap, HeapPassKind kind)
-{
-    heap->pass.kind = kind;
-    run_tasks(heap, run_batches);
-}
-
-static void separate_crushed(Heap *heap)
-{
-    for (int pass = 0; pass < MOST_SEPARATIONS; pass++) {
-        bool is_due = false;
-        for (size_t i = 0; i <= heap->chunks; i++) {
-            is_due |= heap->tasks.items[i].is_crushed;
-        }
-        if (!is_due) {
-            return;
-        }
-        run_pass(heap, HEAP_SEPARATE);
-    }
-}
-
-static void kick_balls(Solver *solver, size_t first, size_t end, int worker)
-{
-    (void)worker;
-    const Heap *heap = solver->heap;
-    WIDE_CHOOSE(heap_loops)
-        ->kick(&heap->pass, first, end, heap->substep, heap->is_first_substep ? heap->substep : 1);
-}
-
-static void drift_balls(Solver *solver, size_t first, size_t end, int worker)
-{
-    (void)worker;
-    WIDE_CHOOSE(heap_loops)->drift(&solver->heap->pass, first, end, solver->heap->substep);
-}
-
-static void run_substeps(Heap *heap, int substeps)
-{
-    Solver *solver = heap->solver;
-    anchors_begin(heap);
-    for (int i = 1; i <= substeps; i++) {
-        double time = solver->from + i * heap->substep;
-        heap->is_first_substep = i == 1;
-        solver_share(solver, heap->balls.count, kick_balls);
-        anchors_run(heap, HEAP_WARM_START);
-        joints_hold_heap(solver, time, heap->substep);
-        run_pass(heap, HEAP_SOLVE);
-        anchors_run(heap, HEAP_SOLVE);
-        joints_hold_heap(solver, time, heap->substep);
-        solver_share(solver, heap->balls.count, drift_balls);
-        separate_crushed(heap);
-        anchors_keep_out(heap, time);
-        run_pass(heap, HEAP_RELAX);
-        anchors_run(heap, HEAP_RELAX);
-    }
-}
-
 void heap_end_arrival(Solver *solver, const Arrival *arrival, const Meeting *meeting,
                       const uint32_t ends[2], double taken, const Surface *surface)
 {
@@ -479,8 +420,9 @@ void heap_solve(Solver *solver)
     }
     Heap *heap = solver->heap = solver->heap ? solver->heap : memory_new(1, sizeof *heap);
     heap->solver = solver;
-    heap->pass = (HeapPass){ HEAP_WARM_START, .dimensions = solver->dimensions,
-                             .period = solver->period.size, .span = solver->to - solver->from,
+    heap->pass = (HeapPass){ .dimensions = solver->dimensions,
+                             .period = solver->period.size,
+                             .span = solver->to - solver->from,
                              .dt = solver->world->dt };
     for (size_t i = 0; i < solver->members.count; i++) {
         const Touching *touch = &solver->members.items[i].group->touch;
@@ -491,10 +433,11 @@ void heap_solve(Solver *solver)
         return;
     }
     find_up(heap);
-    run_tasks(heap, batches_make);
+    make_tasks(heap);
     int substeps = choose_stiffness(heap);
     if (!solver->has_failed) {
-        run_substeps(heap, substeps);
+        anchors_begin(heap);
+        substeps_run(heap, substeps);
         end_heap(heap);
     }
 }

@@ -31,6 +31,7 @@ typedef struct {
     ARRAY(uint8_t) colors;
     Indices kept; /* for each member: how many forces it adds, and then where the next one goes */
     ARRAY(Arrival) arrivals;
+    Indices anchors; /* of its chunk's balls */
     Strain strain;
     bool is_crushed; /* as the last pass has found */
     bool has_failed;
@@ -68,10 +69,7 @@ struct Heap {
     ARRAY(bool) strays;    /* by place: a wall may yet have a say in where it ends */
     size_t chunk, chunks;
     double substep;
-    bool is_first_substep;
     HeapPass pass;
-    void (*job)(Heap *heap, Task *task);
-    size_t parity;
 };
 
 /* heap.c */
@@ -102,10 +100,13 @@ void batches_end_arrivals(const Heap *heap, const Task *task);
 /* anchors.c */
 bool anchors_add(Heap *heap, uint32_t candidate);
 void anchors_begin(Heap *heap);
-void anchors_run(Heap *heap, HeapPassKind kind);
+void anchors_run(Heap *heap, const Task *task, HeapPassKind kind);
 /* After the balls have moved on to this time. */
-void anchors_keep_out(Heap *heap, double time);
+void anchors_keep_out(Heap *heap, const Task *task, double time);
 void anchors_end(Heap *heap);
+
+/* substeps.c */
+void substeps_run(Heap *heap, int substeps);
 
 /* energy.c. The second comes when the balls have their results. */
 bool energy_begin(Heap *heap);

@@ -40,7 +40,6 @@ typedef struct {
 } Velocities;
 
 typedef struct {
-    HeapPassKind kind;
     bool has_friction, has_rolling;
     int dimensions;
     Vec3 period;
@@ -96,7 +95,7 @@ typedef struct {
     void (*kick)(const HeapPass *pass, size_t first, size_t end, double substep, double factor);
     void (*drift)(const HeapPass *pass, size_t first, size_t end, double substep);
     /* True if it has met an overlap that a HEAP_SEPARATE after it should undo. */
-    bool (*run)(const HeapPass *pass, Batch *batches, size_t count);
+    bool (*run)(const HeapPass *pass, HeapPassKind kind, Batch *batches, size_t count);
 } HeapLoops;
 
 WIDE_DECLARE(const HeapLoops, heap_loops);

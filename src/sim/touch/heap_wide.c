@@ -262,9 +262,9 @@ INLINE bool run_kind(const HeapPass *pass, Batch *batches, size_t count, HeapPas
                                  : run_in(pass, batches, count, 2, kind);
 }
 
-static bool run(const HeapPass *pass, Batch *batches, size_t count)
+static bool run(const HeapPass *pass, HeapPassKind kind, Batch *batches, size_t count)
 {
-    switch (pass->kind) {
+    switch (kind) {
     case HEAP_WARM_START:
         return run_kind(pass, batches, count, HEAP_WARM_START);
     case HEAP_SOLVE:
