@@ -44,6 +44,19 @@ class Touch(MoteCase):
                 done.stderr, r"\Ascene.lua:4: warning: .*heap.*shorter dt\n\Z" if sinks else r"\A\Z"
             )
 
+    def test_elastic_particles_with_no_room_to_part_are_warned_of(self):
+        source = """
+            local P, box = mote.params { n = 1 }, { min = { 0, 0 }, max = { 50, 50 } }
+            local g = mote.group { collide = true, deflectors = { mote.deflector.box(box) } }
+            g:spawn(P.n, { position = mote.zone.box(box), speed = 20 })
+            mote.group { collide = true, emitters = { mote.emitter { rate = 600, speed = 100 } } }
+        """
+        self.assertEqual(self.headless(source, "--set", "n=120", steps=90).stderr, "")
+        self.assertRegex(
+            self.headless(source, "--set", "n=200", steps=90).stderr,
+            r"\Ascene.lua:2: warning: .*deep in each other.*more room.*\n\Z",
+        )
+
     def hash_of(self, *words, steps=30, **env):
         return self.headless(SCENE, *words, "--eval", "mote.hash(), drum.impulse", steps=steps, **env).stdout
 

@@ -2,6 +2,7 @@
 #include "sim/touch/solver.h"
 
 #include "base/platform/interrupt.h"
+#include "base/warning.h"
 
 enum { MOST_PARTING_PASSES = 8, MANY_SEEN = 256, EVENTS_AT_ONCE = 16, BALLS_IN_CACHE = 2048 };
 /* What had to be iterated mostly must be again, so unless it is tiny it is tried only now and then.
@@ -286,6 +287,20 @@ static void note_move(Solver *solver, uint32_t index)
     }
 }
 
+/* The newborn of a burst or a nozzle part soon, and nobody counts their impacts. */
+static void warn_of_crush(const Solver *solver, const Ball *younger)
+{
+    enum { STEPS_TO_PART = 40 };
+    double now = world_time(solver->world);
+    double birth = store_get(&younger->group->store, FIELD_BIRTH, younger->slot);
+    if (now - birth > STEPS_TO_PART * solver->world->dt && solver->world->grip.id == 0) {
+        warn_at(younger->group->place,
+                "at t = %g elastic particles are still deep in each other, so they miss their "
+                "impacts; give them more room, or use fewer or smaller ones",
+                now);
+    }
+}
+
 /* Sunk ones that close in bounce once, now. Any others that are that deep are for a heap to part.
  */
 static void leave_unparted(Solver *solver, const Candidate *candidate)
@@ -297,6 +312,7 @@ static void leave_unparted(Solver *solver, const Candidate *candidate)
     Meeting meeting = meeting_of(solver, candidate, a, b, solver->from);
     double parting = parting_speed(&meeting, a, b);
     if (is_sunk(solver, candidate, &meeting)) {
+        warn_of_crush(solver, b);
         double push = -2 * fmin(parting, 0) / (a->inverse_mass + b->inverse_mass);
         apply_impulse(a, b, &meeting, (Load){ .push = push }, 1);
         const uint32_t ends[] = { candidate->a, candidate->b };

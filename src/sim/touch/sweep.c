@@ -303,7 +303,7 @@ size_t sweep_find_around(Solver *solver, const Ball *ball)
         }
         seen += count;
     }
-    if (solver->is_dilute && kept > 1) {
+    if (solver->is_dilute && !solver->is_crushed && kept > 1) {
         qsort(found, kept, sizeof *found, compare_one);
     }
     solver->found.count = kept;
