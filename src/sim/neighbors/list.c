@@ -80,8 +80,8 @@ static void follow_run(void *context, size_t run, int worker)
     size_t first = run * TASKS_PER_RUN * TASK_ENTRIES;
     size_t end = size_min(first + (size_t)TASKS_PER_RUN * TASK_ENTRIES, job->side->entries.count);
     NeighborTask *task = &list->tasks.items[run];
-    task->living = WIDE_CHOOSE(neighbor_loops)
-                       ->follow(&list->grid, job->side, job->bodies, first, end, &task->moved);
+    task->living =
+        WIDE_CHOOSE(neighbor_loops)->follow(list, job->side, job->bodies, first, end, &task->moved);
 }
 
 /* Brings the points up to date. Gives the longest way that an entry has come, which is infinite if
@@ -90,6 +90,10 @@ static double follow(NeighborList *list, const NeighborSide *side, const Bodies 
 {
     size_t runs = divide_up(side->entries.count, (size_t)TASKS_PER_RUN * TASK_ENTRIES), living = 0;
     pool_run(bodies->group->world->pool, runs, follow_run, &(Following){ list, side, bodies });
+    size_t width = neighbors_are_wide(list) ? 4 : 2;
+    for (size_t i = 0; i < width * (1 + LANE_GROUP); i++) {
+        side->points[width * side->entries.count + i] = NAN;
+    }
     double moved = 0;
     for (size_t run = 0; run < runs; run++) {
         moved = fmax(moved, list->tasks.items[run].moved);
@@ -117,7 +121,8 @@ static double choose_skin(const NeighborList *list, double range)
         return list->moves > 2 ? FIRST_SKIN : 0;
     }
     double rate = list->closed_in / range / (double)size_max(list->moves, 1);
-    double skin = fmax(sqrt(SEARCH_COST * rate / list->grid.dimensions), LEAST_SKIN);
+    double passes = fmax((double)list->passes / (double)size_max(list->moves, 1), 1);
+    double skin = fmax(sqrt(SEARCH_COST * rate / passes / list->grid.dimensions), LEAST_SKIN);
     return skin > 2 * rate ? skin : 0;
 }
 
@@ -165,11 +170,7 @@ static bool make_side(NeighborList *list, NeighborSide *side, const Bodies *bodi
         return false;
     }
     side->slots = bodies->slots;
-    size_t width = list->grid.dimensions == 3 ? 4 : 2;
-    side->points = scratch_take(&list->memory, bodies->living + 1, width * sizeof(double));
-    for (size_t i = 0; side->points && i < width * (1 + LANE_GROUP); i++) {
-        side->points[width * bodies->living + i] = NAN;
-    }
+    side->points = scratch_take(&list->memory, bodies->living + 1, 4 * sizeof(double));
     return side->points != NULL;
 }
 
@@ -179,7 +180,7 @@ static bool make(NeighborList *list, Period period)
     double range = query->is_fresh ? query->range : fmax(query->range, list->greatest_range);
     double reach = query->is_fresh ? range : range * (1 + choose_skin(list, range));
     list->reach = list->greatest_range = list->closed_in = 0;
-    list->moves = 0;
+    list->moves = list->passes = 0;
     query->own->group->world->searches++;
     list->source = query->other->group;
     list->grid = (Grid){ .dimensions = query->own->group->world->dimensions, .period = period };
@@ -218,6 +219,7 @@ NeighborList *neighbors_ready(NeighborQuery query)
     if (holds) {
         double closed_in = follow_both(list);
         list->moves += closed_in != list->closed_in;
+        list->passes++;
         list->closed_in = closed_in;
         holds = query.range + closed_in <= list->reach;
     }

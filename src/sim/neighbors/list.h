@@ -18,14 +18,16 @@ typedef struct {
     const Bodies *own, *other; /* the same within one group; each has some that live */
     double range;
     bool is_fresh; /* the order of the entries must follow from the positions alone */
+    /* Columns by slot that come with the sources' points: as many as make four numbers, or NULL. */
+    const double *carried[2];
 } NeighborQuery;
 
 typedef struct {
     GridEntries entries; /* as they stood when the list was made */
     size_t slots;        /* that the group had then */
-    /* Where they stand now, folded: x and y for each entry, and in 3D then z and a spare number, so
-     * that one load fetches all. The dead are at NaN, as is the entry after the last, which pads
-     * rows. */
+    /* Where they stand now, folded: x and y for each entry, and if they are wide two numbers more,
+     * so that one load fetches all. Those are z in 3D, and what is carried. The dead are at NaN, as
+     * is the entry after the last, which pads rows. */
     double *points;
 } NeighborSide;
 
@@ -49,7 +51,7 @@ typedef struct NeighborList {
 
     /* What the next skin is chosen by. */
     double greatest_range, closed_in;
-    size_t moves;
+    size_t moves, passes;
     uint64_t step; /* of its last use */
 } NeighborList;
 
@@ -58,6 +60,11 @@ typedef struct NeighborList {
 NeighborList *neighbors_ready(NeighborQuery query);
 /* Frees the group's lists: all, or those that have long gone unused. */
 void neighbors_free(Group *group, bool only_idle);
+
+static inline bool neighbors_are_wide(const NeighborList *list)
+{
+    return list->grid.dimensions == 3 || list->query.carried[0];
+}
 
 static inline size_t neighbors_task_count(const NeighborList *list)
 {
@@ -95,14 +102,15 @@ static inline size_t chunk_source_slot(const NeighborChunk *chunk, size_t row, s
 typedef struct {
     /* A lane that is out of range, or padding, has the range itself. */
     alignas(CACHE_LINE) double distance[BATCH_LANES];
-    double apart[4][BATCH_LANES]; /* to the source's nearest image; then its spare number */
+    double apart[4][BATCH_LANES]; /* to the source's nearest image; then what that carries */
+    double own[2][BATCH_LANES];   /* what the target carries, if it is of the sources' group */
 } Separations;
 
 typedef struct {
     /* Writes the points of some entries, and gives how many of them live. `moved` is as a task's.
      */
-    size_t (*follow)(const Grid *grid, const NeighborSide *side, const Bodies *bodies, size_t first,
-                     size_t end, double *moved);
+    size_t (*follow)(const NeighborList *list, const NeighborSide *side, const Bodies *bodies,
+                     size_t first, size_t end, double *moved);
     /* It writes up to three rows more. */
     void (*interleave)(uint32_t *const found[LANE_GROUP], size_t row_count, uint32_t *rows);
     void (*measure)(const NeighborChunk *chunk, size_t row, size_t count, Separations *out);

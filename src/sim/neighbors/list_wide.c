@@ -33,10 +33,10 @@ ALWAYS_INLINE void load_plane(const double *plane, const uint32_t *places, size_
 #endif
 }
 
-ALWAYS_INLINE void load_points(const double *points, const uint32_t *places, int dimensions,
+ALWAYS_INLINE void load_points(const double *points, const uint32_t *places, bool are_wide,
                                Wide out[4])
 {
-    if (dimensions == 2) {
+    if (!are_wide) {
         load_plane(points, places, 1, out);
         return;
     }
@@ -91,9 +91,9 @@ ALWAYS_INLINE void zip(Wide even, Wide odd, Wide halves[2])
 }
 
 /* Of the entries from this one on. */
-ALWAYS_INLINE void load_adjacent(const double *points, size_t entry, int dimensions, Wide at[4])
+ALWAYS_INLINE void load_adjacent(const double *points, size_t entry, bool are_wide, Wide at[4])
 {
-    if (dimensions == 2) {
+    if (!are_wide) {
         unzip(wide_load(points + 2 * entry), wide_load(points + 2 * entry + WIDE), at, at + 1);
         return;
     }
@@ -106,18 +106,18 @@ ALWAYS_INLINE void load_adjacent(const double *points, size_t entry, int dimensi
     unzip(yw[0], yw[1], at + 1, at + 3);
 }
 
-ALWAYS_INLINE void store_adjacent(double *points, size_t entry, int dimensions, const Wide at[3])
+ALWAYS_INLINE void store_adjacent(double *points, size_t entry, bool are_wide, const Wide at[4])
 {
     Wide all[4], xz[2], yw[2];
-    if (dimensions == 2) {
+    if (!are_wide) {
         zip(at[0], at[1], all);
     } else {
         zip(at[0], at[2], xz);
-        zip(at[1], at[2], yw);
+        zip(at[1], at[3], yw);
         zip(xz[0], yw[0], all);
         zip(xz[1], yw[1], all + 2);
     }
-    size_t width = dimensions == 2 ? 2 : 4;
+    size_t width = are_wide ? 4 : 2;
 #pragma GCC unroll 4
     for (size_t i = 0; i < width; i++) {
         wide_store(points + width * entry + i * WIDE, all[i]);
@@ -164,9 +164,12 @@ static void repeat(const NeighborChunk *chunk, const double *column, double *out
     }
 }
 
-ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const Bodies *bodies,
-                               size_t first, size_t end, double *moved, int dimensions)
+ALWAYS_INLINE size_t follow_in(const NeighborList *list, const NeighborSide *side,
+                               const Bodies *bodies, size_t first, size_t end, double *moved,
+                               int dimensions, bool are_wide)
 {
+    const Period period = list->grid.period;
+    const NeighborQuery query = list->query;
     const GridEntries entries = side->entries;
     /* Then the entries have exactly the slots from 0 on. */
     bool all_live = bodies->living == bodies->slots && side->slots == entries.count &&
@@ -187,15 +190,14 @@ ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const
             }
             slots = live_slots;
         }
-        Wide at[3], squared = { 0 };
+        Wide at[4], squared = { 0 };
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
             Wide now = load_slots(bodies->columns[position_field(axis)].copy.items, slots);
-            Wide offset = now - grid->period.min.axis[axis],
-                 size = period_size(&grid->period, axis);
-            if (grid->period.size.axis[axis] > 0 && wide_any((offset < 0) | (offset >= size))) {
+            Wide offset = now - period.min.axis[axis], size = period_size(&period, axis);
+            if (period.size.axis[axis] > 0 && wide_any((offset < 0) | (offset >= size))) {
                 for (size_t lane = 0; lane < WIDE; lane++) {
-                    now[lane] = period_fold(&grid->period, axis, now[lane]);
+                    now[lane] = period_fold(&period, axis, now[lane]);
                 }
             }
             at[axis] = (Wide)((WideBits)now | is_dead);
@@ -203,7 +205,12 @@ ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const
             squared += way * way;
         }
         most = wide_max(most, squared);
-        store_adjacent(side->points, entry, dimensions, at);
+#pragma GCC unroll 2
+        for (int i = dimensions; are_wide && i < 4; i++) {
+            const double *column = bodies == query.other ? query.carried[i - dimensions] : NULL;
+            at[i] = column ? load_slots(column, slots) : wide_all(0);
+        }
+        store_adjacent(side->points, entry, are_wide, at);
     }
     *moved = 0;
     for (size_t lane = 0; lane < WIDE; lane++) {
@@ -212,11 +219,12 @@ ALWAYS_INLINE size_t follow_in(const Grid *grid, const NeighborSide *side, const
     return living;
 }
 
-static size_t follow(const Grid *grid, const NeighborSide *side, const Bodies *bodies, size_t first,
-                     size_t end, double *moved)
+static size_t follow(const NeighborList *list, const NeighborSide *side, const Bodies *bodies,
+                     size_t first, size_t end, double *moved)
 {
-    return grid->dimensions == 3 ? follow_in(grid, side, bodies, first, end, moved, 3)
-                                 : follow_in(grid, side, bodies, first, end, moved, 2);
+    return list->grid.dimensions == 3 ? follow_in(list, side, bodies, first, end, moved, 3, true)
+           : neighbors_are_wide(list) ? follow_in(list, side, bodies, first, end, moved, 2, true)
+                                      : follow_in(list, side, bodies, first, end, moved, 2, false);
 }
 
 /* Separations. */
@@ -226,7 +234,8 @@ enum { ROWS_AHEAD = 48 };
 
 /* `wraps` has a bit for each axis along which a neighbour may be beyond a face. */
 ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t count, size_t part,
-                                 const Wide at[4], Separations *out, int dimensions, unsigned wraps)
+                                 const Wide at[4], Separations *out, int dimensions, bool carries,
+                                 unsigned wraps)
 {
     const NeighborList *list = chunk->list;
     const double *points = list->sources.points;
@@ -238,9 +247,11 @@ ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t 
     for (size_t lane = part; lane < count * LANE_GROUP; lane += LANE_GROUP) {
         Wide other[4], squared;
         __builtin_prefetch((const char *)(rows + lane) + ROWS_AHEAD * LANE_GROUP * sizeof *rows);
-        load_points(points, rows + lane, dimensions, other);
-        if (dimensions == 3) {
-            wide_store(out->apart[3] + lane, other[3]);
+        load_points(points, rows + lane, dimensions == 3 || carries, other);
+#pragma GCC unroll 2
+        for (int i = dimensions; carries && i < 4; i++) {
+            wide_store(out->apart[i] + lane, other[i]);
+            wide_store(out->own[i - dimensions] + lane, at[i]);
         }
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
@@ -258,12 +269,12 @@ ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t 
 
 /* A target that is out of reach of a face has no neighbour beyond it. */
 ALWAYS_INLINE void measure_in(const NeighborChunk *chunk, size_t row, size_t count,
-                              Separations *out, int dimensions)
+                              Separations *out, int dimensions, bool carries)
 {
     const NeighborList *list = chunk->list;
     for (size_t part = 0; part < LANE_GROUP; part += WIDE) {
         Wide at[4];
-        load_adjacent(list->targets.points, chunk->first + part, dimensions, at);
+        load_adjacent(list->targets.points, chunk->first + part, dimensions == 3 || carries, at);
         unsigned wraps = 0;
 #pragma GCC unroll 3
         for (int axis = 0; axis < dimensions; axis++) {
@@ -273,19 +284,22 @@ ALWAYS_INLINE void measure_in(const NeighborChunk *chunk, size_t row, size_t cou
                      << axis;
         }
         if (wraps) {
-            measure_lanes(chunk, row, count, part, at, out, dimensions, wraps);
+            measure_lanes(chunk, row, count, part, at, out, dimensions, carries, wraps);
         } else {
-            measure_lanes(chunk, row, count, part, at, out, dimensions, 0);
+            measure_lanes(chunk, row, count, part, at, out, dimensions, carries, 0);
         }
     }
 }
 
 static void measure(const NeighborChunk *chunk, size_t row, size_t count, Separations *out)
 {
+    bool carries = chunk->list->query.carried[0];
     if (chunk->list->grid.dimensions == 3) {
-        measure_in(chunk, row, count, out, 3);
+        carries ? measure_in(chunk, row, count, out, 3, true)
+                : measure_in(chunk, row, count, out, 3, false);
     } else {
-        measure_in(chunk, row, count, out, 2);
+        carries ? measure_in(chunk, row, count, out, 2, true)
+                : measure_in(chunk, row, count, out, 2, false);
     }
 }
 

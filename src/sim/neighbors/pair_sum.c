@@ -21,9 +21,10 @@ typedef struct {
     const Kernel *kernel; /* NULL if a rule is interpreted */
     size_t batch_rows;
     PairEnd ends[2];
-    /* The varying fields of b, by entry and two to a plane. In 3D the first is beside z instead. */
+    /* The first varying fields of b are carried by its point. The others are here, by entry and two
+     * to a plane. */
     double *planes[FIELD_END / 2 + 1];
-    size_t plane_count, beside_z;
+    size_t plane_count, carried;
 
     bool may_interpret;
     uint32_t *deferred; /* by task: a bit for each chunk that needs the interpreter */
@@ -115,27 +116,34 @@ static void fill_planes(void *context, size_t run, int worker)
     const PairEnd *b = &job->ends[END_B];
     size_t end = size_min((run + 1) * ENTRIES_PER_RUN, side->entries.count);
     size_t last_slot = job->sum->other->slots - 1;
-    for (size_t i = 0; i < b->varying_count; i++) {
-        size_t place = i - job->beside_z;
-        double *to = i < job->beside_z ? side->points + 3 : job->planes[place / 2] + place % 2;
-        size_t width = i < job->beside_z ? 4 : 2;
+    for (size_t i = job->carried; i < b->varying_count; i++) {
+        double *to = job->planes[(i - job->carried) / 2] + (i - job->carried) % 2;
         const double *from = b->values[b->varying[i]].at;
         for (size_t entry = run * ENTRIES_PER_RUN; entry < end; entry++) {
-            to[width * entry] = from[size_min(side->entries.slots[entry], last_slot)];
+            to[2 * entry] = from[size_min(side->entries.slots[entry], last_slot)];
         }
     }
+}
+
+static bool read_ends(Job *job, NeighborQuery *query)
+{
+    const PairEnd *b = &job->ends[END_B];
+    if (!read_end(&job->ends[END_A], job->sum, INPUT_FIELD) ||
+        !read_end(&job->ends[END_B], job->sum, INPUT_OTHER_FIELD)) {
+        return false;
+    }
+    job->carried = size_min(b->varying_count, 4 - (size_t)job->dimensions);
+    for (size_t i = 0; i < job->carried; i++) {
+        query->carried[i] = b->values[b->varying[i]].at;
+    }
+    return true;
 }
 
 static bool compile(Job *job)
 {
     World *world = job->sum->own->group->world;
-    if (!read_end(&job->ends[END_A], job->sum, INPUT_FIELD) ||
-        !read_end(&job->ends[END_B], job->sum, INPUT_OTHER_FIELD)) {
-        return false;
-    }
-    size_t fields = job->ends[END_B].varying_count, count = job->list->sources.entries.count;
-    job->beside_z = job->dimensions == 3 && fields > 0;
-    job->plane_count = divide_up(fields - job->beside_z, 2);
+    size_t count = job->list->sources.entries.count;
+    job->plane_count = divide_up(job->ends[END_B].varying_count - job->carried, 2);
     for (size_t i = 0; i < job->plane_count; i++) {
         job->planes[i] = scratch_take(&world->step_memory, count + 1, 2 * sizeof(double));
         if (!job->planes[i]) {
@@ -143,7 +151,7 @@ static bool compile(Job *job)
         }
         job->planes[i][2 * count] = job->planes[i][2 * count + 1] = 0;
     }
-    if (fields > 0) {
+    if (job->plane_count > 0) {
         pool_run(world->pool, divide_up(count, ENTRIES_PER_RUN), fill_planes, job);
     }
     job->kernel = pair_program_ready(job->sum, job->ends);
@@ -159,6 +167,9 @@ typedef struct {
     double *columns[4 + 2 * FIELD_END + FIELD_STORED_LIMIT + 1]; /* the kernel's */
     double **outputs;
     double *a_fields, *b_fields; /* BATCH_LANES for each; the second has two for each plane */
+    const double
+        *repeated[FIELD_END]; /* the columns of those of a's fields that it does not carry */
+    size_t repeated_count;
     void *scratch;
 } Task;
 
@@ -178,13 +189,21 @@ static bool open_task(Task *task, Arena *arena)
     for (int axis = 0; axis < job->dimensions; axis++) {
         task->columns[count++] = task->separations.apart[axis];
     }
+    const PairEnd *a = &job->ends[END_A], *b = &job->ends[END_B];
+    task->repeated_count = 0;
     for (size_t i = 0; i < a_count; i++) {
-        task->columns[count++] = task->a_fields + i * BATCH_LANES;
+        const uint8_t *carried = memchr(b->varying, a->varying[i], job->carried);
+        if (carried && job->sum->own == job->sum->other) {
+            task->columns[count++] = task->separations.own[carried - b->varying];
+        } else {
+            task->columns[count++] = task->a_fields + task->repeated_count * BATCH_LANES;
+            task->repeated[task->repeated_count++] = a->values[a->varying[i]].at;
+        }
     }
-    for (size_t i = 0; i < job->ends[END_B].varying_count; i++) {
-        task->columns[count++] = i < job->beside_z
-                                     ? task->separations.apart[3]
-                                     : task->b_fields + (i - job->beside_z) * BATCH_LANES;
+    for (size_t i = 0; i < b->varying_count; i++) {
+        task->columns[count++] = i < job->carried
+                                     ? task->separations.apart[(size_t)job->dimensions + i]
+                                     : task->b_fields + (i - job->carried) * BATCH_LANES;
     }
     task->outputs = task->columns + count;
     return true;
@@ -194,10 +213,9 @@ static bool open_task(Task *task, Arena *arena)
 static bool run_compiled(Task *task, const NeighborChunk *chunk, double *terms)
 {
     const Job *job = task->job;
-    const PairEnd *a = &job->ends[END_A];
     static const LaneMask all[] = { ~(LaneMask)0, ~(LaneMask)0 };
-    for (size_t i = 0; i < a->varying_count; i++) {
-        job->loops->repeat(chunk, a->values[a->varying[i]].at, task->a_fields + i * BATCH_LANES);
+    for (size_t i = 0; i < task->repeated_count; i++) {
+        job->loops->repeat(chunk, task->repeated[i], task->a_fields + i * BATCH_LANES);
     }
     for (size_t row = 0; row < chunk->row_count; row += job->batch_rows) {
         size_t count = size_min(chunk->row_count - row, job->batch_rows),
@@ -378,8 +396,10 @@ static void visit(void *context, const NeighborChunk *chunk)
     size_t known = job->sum->own->slots;
     /* Neighbours in space lie anywhere in the columns. */
     for (size_t i = 0; i < job->width; i++) {
-        for (size_t lane = 0; lane < count; lane++) {
-            __builtin_prefetch(job->sum->results[i] + size_min(slots[lane], known), 1);
+        const double *column = job->sum->results[i];
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < LANE_GROUP; lane++) {
+            __builtin_prefetch(column + slots[lane], 1);
         }
     }
     if (job->may_interpret || !run_compiled(task, chunk, terms) ||
@@ -396,8 +416,9 @@ static void visit(void *context, const NeighborChunk *chunk)
     }
     for (size_t i = 0; i < job->width; i++) {
         double *column = job->sum->results[i];
-        for (size_t lane = 0; lane < count; lane++) {
-            if (slots[lane] < known) {
+#pragma GCC unroll 8
+        for (size_t lane = 0; lane < LANE_GROUP; lane++) {
+            if (lane < count && slots[lane] < known) {
                 column[slots[lane]] += totals[i][lane];
             }
         }
@@ -431,11 +452,12 @@ bool pair_sum_run(PairSum *sum)
     /* A function that is not compiled may have side effects, which show the order of its calls. */
     NeighborQuery query = { sum->own, sum->other, sum->range, .is_fresh = sum->has_interpreted };
     Job job = { sum,
-                neighbors_ready(query),
+                NULL,
                 WIDE_CHOOSE(neighbor_loops),
                 WIDE_CHOOSE(total_loops),
                 world->dimensions,
                 .width = pair_sum_width(sum) };
+    job.list = sum->has_interpreted || read_ends(&job, &query) ? neighbors_ready(query) : NULL;
     size_t tasks = job.list ? neighbors_task_count(job.list) : 0;
     job.deferred = scratch_take(&world->step_memory, tasks, sizeof *job.deferred);
     if (!job.list || !job.deferred || !(sum->has_interpreted || compile(&job))) {
