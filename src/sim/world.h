@@ -47,6 +47,8 @@ struct World {
     uint64_t staged_steps;   /* of those, in blocks that were not fused */
     uint64_t searches;       /* the neighbour lists that it has made */
 
+    uint64_t placings; /* see Bodies.placing */
+
     Mutex programs_lock;
     AuditBudget audit_budget;
     bool has_high_range; /* pictures do, so the audit allows an additive alpha above 1 */

@@ -65,7 +65,8 @@ static void expect_all_pairs(const Cloud *cloud, uint64_t seed)
                        ->find_overlaps(&cloud->grid, &cloud->spheres, 0, COUNT, COUNT,
                                        (uint32_t *[]){ own, others });
     for (size_t i = 0; i < count; i++) {
-        times[own[i] / 2][others[i] / 2]++, times[others[i] / 2][own[i] / 2]++;
+        times[own[i] / ENTRY_PLACES][others[i] / ENTRY_PLACES]++,
+            times[others[i] / ENTRY_PLACES][own[i] / ENTRY_PLACES]++;
     }
     for (size_t a = 0; a < COUNT; a++) {
         for (size_t b = 0; b <= a; b++) {
@@ -89,7 +90,7 @@ static void expect_all_around(const Cloud *cloud, uint64_t seed)
                            ->find_around(&cloud->grid, &cloud->spheres, cloud->greatest, &center,
                                          radius, SIZE_MAX, found);
         for (size_t i = 0; i < count; i++) {
-            times[found[i] / 2]++;
+            times[found[i] / ENTRY_PLACES]++;
         }
         for (size_t entry = 0; entry < COUNT; entry++) {
             if (times[entry] != overlaps(cloud, center, radius, entry)) {

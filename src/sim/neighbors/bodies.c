@@ -12,7 +12,7 @@ enum { BLOCKS_PER_TASK = 128 };
 typedef struct {
     Bodies *bodies;
     const Capture *capture;
-    atomic_bool changed;
+    atomic_bool changed, moved; /* other fields than the position; that */
 } Job;
 
 void *scratch_take(Arena *arena, size_t count, size_t size)
@@ -57,7 +57,8 @@ __attribute__((noinline)) static bool copy_lane_by_lane(const Job *job, const Bl
     return block->loops->update_copies(&(ColumnCopy){ copy, values }, 1, count);
 }
 
-static inline bool copy_block(const Job *job, size_t first)
+/* Of some of the fields that have arrays. */
+static inline bool copy_block(const Job *job, size_t first, size_t from, size_t to)
 {
     Bodies *bodies = job->bodies;
     const Column *stored = bodies->group->store.columns.items;
@@ -66,7 +67,7 @@ static inline bool copy_block(const Job *job, size_t first)
     size_t count = size_min(bodies->slots - first, BLOCK_LANES);
     ColumnCopy columns[FIELD_STORED_LIMIT], *next = columns;
     bool changed = false;
-    for (size_t i = 0; i < bodies->array_count; i++) {
+    for (size_t i = from; i < to; i++) {
         Field field = bodies->list[i];
         double *copy = bodies->columns[field].copy.items + first;
         if (field > FIELD_VZ || !(moved >> field & 1)) {
@@ -105,14 +106,19 @@ static void copy_blocks(void *context, size_t task, int worker)
     (void)worker;
     Job *job = context;
     const Group *group = job->bodies->group;
-    bool changed = false;
+    size_t axes = (size_t)group->world->dimensions, arrays = job->bodies->array_count;
+    bool changed = false, moved = false;
     size_t span = (size_t)BLOCKS_PER_TASK * BLOCK_LANES;
     size_t end = size_min((task + 1) * span, job->bodies->slots);
     for (size_t first = task * span; first < end; first += BLOCK_LANES) {
         if (!group->step.staged || group_pending_block(group, first)) {
             prefetch_block(job->bodies, first + BLOCK_LANES, end);
-            changed |= copy_block(job, first);
+            moved |= copy_block(job, first, 0, axes);
+            changed |= arrays > axes && copy_block(job, first, axes, arrays);
         }
+    }
+    if (moved) {
+        atomic_store_explicit(&job->moved, true, memory_order_relaxed);
     }
     if (changed) {
         atomic_store_explicit(&job->changed, true, memory_order_relaxed);
@@ -206,10 +212,12 @@ bool bodies_capture(Bodies *bodies, Group *group, Capture capture, bool *changed
         differs = differs || double_bits(*copy) != double_bits(common);
         *copy = common;
     }
-    Job job = { bodies, &capture, differs };
+    Job job = { bodies, &capture, differs, differs };
     pool_run(group->world->pool, divide_up(slots, (size_t)BLOCKS_PER_TASK * BLOCK_LANES),
              copy_blocks, &job);
-    *changed |= atomic_load_explicit(&job.changed, memory_order_relaxed);
+    bool moved = atomic_load_explicit(&job.moved, memory_order_relaxed);
+    bodies->placing = moved ? ++group->world->placings : bodies->placing;
+    *changed |= moved || atomic_load_explicit(&job.changed, memory_order_relaxed);
     return true;
 }
 

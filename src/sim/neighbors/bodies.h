@@ -21,6 +21,7 @@ typedef struct Bodies {
     FieldSet fields;
     size_t slots, living;
     double time;
+    uint64_t placing; /* two copies that have the same have the same positions; never 0 */
     ARRAY(LaneMask) live;
     uint8_t list[FIELD_STORED_LIMIT]; /* of the fields; those with arrays come first */
     size_t field_count, array_count;

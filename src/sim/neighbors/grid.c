@@ -85,7 +85,7 @@ static void *take_column(size_t count, size_t size, Arena *arena, bool *has_memo
 bool grid_take_entries(GridEntries *entries, size_t count, int dimensions, bool has_radii,
                        Arena *arena)
 {
-    bool has_memory = count < INT32_MAX;
+    bool has_memory = count < MOST_ENTRIES;
     *entries = (GridEntries){ .count = count };
     entries->slots = take_column(count, sizeof *entries->slots, arena, &has_memory);
     entries->keys = take_column(count, sizeof *entries->keys, arena, &has_memory);

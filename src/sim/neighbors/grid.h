@@ -66,7 +66,10 @@ typedef struct {
     double range;
 } GridSearch;
 
-/* Searches give *places*, which are twice the entries. */
+/* Searches give *places*, which are the entries times this. One instruction can then address two or
+ * four numbers for each. */
+enum { ENTRY_PLACES = 4, MOST_ENTRIES = INT32_MAX / ENTRY_PLACES };
+
 typedef struct {
     /* The least and the greatest of one coordinate. */
     void (*span)(const GridEntries *entries, int axis, double ends[2]);

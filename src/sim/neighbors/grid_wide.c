@@ -134,16 +134,17 @@ typedef uint32_t Places __attribute__((vector_size(LANE_GROUP * sizeof(uint32_t)
 ALWAYS_INLINE size_t append(uint32_t *to, size_t entry, unsigned bits)
 {
 #if defined(WIDE_AVX512)
-    __m256i places = _mm256_add_epi32(_mm256_set1_epi32((int)(2 * entry)),
-                                      _mm256_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14));
+    __m256i places = _mm256_add_epi32(_mm256_set1_epi32((int)(ENTRY_PLACES * entry)),
+                                      _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
     _mm256_storeu_si256((void *)to, _mm256_mask_compress_epi32(places, (__mmask8)bits, places));
 #else
     typedef uint32_t Four __attribute__((vector_size(16)));
     static const Four packed[16] = {
-        { 0 }, { 0 },    { 2 },    { 0, 2 },    { 4 },    { 0, 4 },    { 2, 4 },    { 0, 2, 4 },
-        { 6 }, { 0, 6 }, { 2, 6 }, { 0, 2, 6 }, { 4, 6 }, { 0, 4, 6 }, { 2, 4, 6 }, { 0, 2, 4, 6 },
+        { 0 },     { 0 },        { 4 },        { 0, 4 },        { 8 },     { 0, 8 },
+        { 4, 8 },  { 0, 4, 8 },  { 12 },       { 0, 12 },       { 4, 12 }, { 0, 4, 12 },
+        { 8, 12 }, { 0, 8, 12 }, { 4, 8, 12 }, { 0, 4, 8, 12 },
     };
-    Four places = packed[bits] + (uint32_t)(2 * entry);
+    Four places = packed[bits] + (uint32_t)(ENTRY_PLACES * entry);
     memcpy(to, &places, sizeof places);
 #endif
     return WIDE == 2 ? bits - (bits >> 1) : (size_t)__builtin_popcount(bits);
@@ -241,7 +242,7 @@ ALWAYS_INLINE size_t find_in_range_in(const GridSearch *search, size_t first, Ar
                            : test_stencil(&test, stencil, own, SIZE_MAX, dimensions, false, false);
         rows = size_max(rows, counts[lane]);
     }
-    Places padding = (Places){ 0 } + (uint32_t)(2 * search->sources->count);
+    Places padding = (Places){ 0 } + (uint32_t)(ENTRY_PLACES * search->sources->count);
     for (size_t lane = 0; lane < LANE_GROUP; lane++) {
         found[lane] = memory + lane * room;
         for (size_t row = counts[lane]; row <= rows; row += LANE_GROUP) {
@@ -313,7 +314,7 @@ ALWAYS_INLINE size_t find_overlaps_in(const Grid *given, const GridEntries *entr
                       dimensions, true);
             count = test_stencil(&test, &stencil, others + total, most, dimensions, true, true);
         }
-        Places place = (Places){ 0 } + (uint32_t)(2 * entry);
+        Places place = (Places){ 0 } + (uint32_t)(ENTRY_PLACES * entry);
         size_t done = 0;
         do {
             memcpy(own + total + done, &place, sizeof place);

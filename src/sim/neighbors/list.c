@@ -70,6 +70,7 @@ typedef struct {
     NeighborList *list;
     const NeighborSide *side;
     const Bodies *bodies;
+    bool has_stayed;
 } Following;
 
 static void follow_run(void *context, size_t run, int worker)
@@ -79,6 +80,10 @@ static void follow_run(void *context, size_t run, int worker)
     const NeighborList *list = job->list;
     size_t first = run * TASKS_PER_RUN * TASK_ENTRIES;
     size_t end = size_min(first + (size_t)TASKS_PER_RUN * TASK_ENTRIES, job->side->entries.count);
+    if (job->has_stayed) {
+        WIDE_CHOOSE(neighbor_loops)->carry(list, first, end);
+        return;
+    }
     NeighborTask *task = &list->tasks.items[run];
     task->living =
         WIDE_CHOOSE(neighbor_loops)->follow(list, job->side, job->bodies, first, end, &task->moved);
@@ -86,11 +91,21 @@ static void follow_run(void *context, size_t run, int worker)
 
 /* Brings the points up to date. Gives the longest way that an entry has come, which is infinite if
  * a particle has no entry. */
-static double follow(NeighborList *list, const NeighborSide *side, const Bodies *bodies)
+static double follow(NeighborList *list, NeighborSide *side, const Bodies *bodies)
 {
     size_t runs = divide_up(side->entries.count, (size_t)TASKS_PER_RUN * TASK_ENTRIES), living = 0;
-    pool_run(bodies->group->world->pool, runs, follow_run, &(Following){ list, side, bodies });
-    size_t width = neighbors_are_wide(list) ? 4 : 2;
+    bool are_wide = neighbors_are_wide(list);
+    Following job = { list, side, bodies,
+                      side->placing == bodies->placing && side->are_wide == are_wide };
+    if (!job.has_stayed || (list->query.carried[0] && bodies == list->query.other)) {
+        pool_run(bodies->group->world->pool, runs, follow_run, &job);
+    }
+    if (job.has_stayed) {
+        return side->moved;
+    }
+    side->placing = bodies->placing;
+    side->are_wide = are_wide;
+    size_t width = are_wide ? 4 : 2;
     for (size_t i = 0; i < width * (1 + LANE_GROUP); i++) {
         side->points[width * side->entries.count + i] = NAN;
     }
@@ -99,7 +114,7 @@ static double follow(NeighborList *list, const NeighborSide *side, const Bodies 
         moved = fmax(moved, list->tasks.items[run].moved);
         living += list->tasks.items[run].living;
     }
-    return living == bodies->living ? sqrt(moved) : INFINITY;
+    return side->moved = living == bodies->living ? sqrt(moved) : INFINITY;
 }
 
 /* How far a pair may have closed in since the list was made. */
@@ -170,6 +185,7 @@ static bool make_side(NeighborList *list, NeighborSide *side, const Bodies *bodi
         return false;
     }
     side->slots = bodies->slots;
+    side->placing = 0;
     side->points = scratch_take(&list->memory, bodies->living + 1, 4 * sizeof(double));
     return side->points != NULL;
 }

@@ -29,6 +29,9 @@ typedef struct {
      * so that one load fetches all. Those are z in 3D, and what is carried. The dead are at NaN, as
      * is the entry after the last, which pads rows. */
     double *points;
+    uint64_t placing; /* of the bodies that they were taken from */
+    bool are_wide;
+    double moved; /* see follow */
 } NeighborSide;
 
 typedef struct {
@@ -77,7 +80,7 @@ typedef struct {
     size_t task;
     size_t first; /* the entry of the targets in lane 0 */
     size_t row_count;
-    const uint32_t *rows; /* of places: twice the sources' entry */
+    const uint32_t *rows; /* of the sources' places */
 } NeighborChunk;
 
 typedef void NeighborVisitor(void *context, const NeighborChunk *chunk);
@@ -95,7 +98,7 @@ static inline size_t chunk_target_slot(const NeighborChunk *chunk, size_t lane)
 
 static inline size_t chunk_source_slot(const NeighborChunk *chunk, size_t row, size_t lane)
 {
-    return chunk->list->sources.entries.slots[chunk->rows[row * LANE_GROUP + lane] / 2];
+    return chunk->list->sources.entries.slots[chunk->rows[row * LANE_GROUP + lane] / ENTRY_PLACES];
 }
 
 /* Up to BATCH_ROWS rows of a chunk, as lanes. */
@@ -111,6 +114,8 @@ typedef struct {
      */
     size_t (*follow)(const NeighborList *list, const NeighborSide *side, const Bodies *bodies,
                      size_t first, size_t end, double *moved);
+    /* Writes only what they carry. */
+    void (*carry)(const NeighborList *list, size_t first, size_t end);
     /* It writes up to three rows more. */
     void (*interleave)(uint32_t *const found[LANE_GROUP], size_t row_count, uint32_t *rows);
     void (*measure)(const NeighborChunk *chunk, size_t row, size_t count, Separations *out);

@@ -5,25 +5,33 @@
 
 /* Points and planes. */
 
-/* The couples at the first, third and so on of the places, each times `scale`. */
-ALWAYS_INLINE Wide load_couples(const double *plane, const uint32_t *places, size_t scale)
+/* Where each entry has `width` numbers. */
+ALWAYS_INLINE const double *at_place(const double *numbers, size_t place, size_t width)
+{
+    return (const double *)((const char *)numbers +
+                            place * (width * sizeof(double) / ENTRY_PLACES));
+}
+
+/* The couples at the first, third and so on of the places. */
+ALWAYS_INLINE Wide load_couples(const double *plane, const uint32_t *places, size_t width)
 {
 #if defined(WIDE_AVX512)
-    __m512d all = _mm512_castpd128_pd512(_mm_loadu_pd(plane + scale * places[0]));
-    all = _mm512_insertf64x2(all, _mm_loadu_pd(plane + scale * places[2]), 1);
-    all = _mm512_insertf64x2(all, _mm_loadu_pd(plane + scale * places[4]), 2);
-    return _mm512_insertf64x2(all, _mm_loadu_pd(plane + scale * places[6]), 3);
+    __m512d all = _mm512_castpd128_pd512(_mm_loadu_pd(at_place(plane, places[0], width)));
+    all = _mm512_insertf64x2(all, _mm_loadu_pd(at_place(plane, places[2], width)), 1);
+    all = _mm512_insertf64x2(all, _mm_loadu_pd(at_place(plane, places[4], width)), 2);
+    return _mm512_insertf64x2(all, _mm_loadu_pd(at_place(plane, places[6], width)), 3);
 #elif defined(WIDE_AVX2)
-    return _mm256_loadu2_m128d(plane + scale * places[2], plane + scale * places[0]);
+    return _mm256_loadu2_m128d(at_place(plane, places[2], width),
+                               at_place(plane, places[0], width));
 #else
-    return wide_load(plane + scale * places[0]);
+    return wide_load(at_place(plane, places[0], width));
 #endif
 }
 
-ALWAYS_INLINE void load_plane(const double *plane, const uint32_t *places, size_t scale,
+ALWAYS_INLINE void load_plane(const double *plane, const uint32_t *places, size_t width,
                               Wide both[2])
 {
-    Wide even = load_couples(plane, places, scale), odd = load_couples(plane, places + 1, scale);
+    Wide even = load_couples(plane, places, width), odd = load_couples(plane, places + 1, width);
 #if defined(WIDE_X86)
     both[0] = WIDE_X86(unpacklo_pd)(even, odd);
     both[1] = WIDE_X86(unpackhi_pd)(even, odd);
@@ -37,7 +45,7 @@ ALWAYS_INLINE void load_points(const double *points, const uint32_t *places, boo
                                Wide out[4])
 {
     if (!are_wide) {
-        load_plane(points, places, 1, out);
+        load_plane(points, places, 2, out);
         return;
     }
 #if defined(WIDE_AVX512)
@@ -46,8 +54,8 @@ ALWAYS_INLINE void load_points(const double *points, const uint32_t *places, boo
 #pragma GCC unroll 4
     for (int i = 0; i < 4; i++) {
         const uint32_t *own = places + i + (i & 2);
-        __m512d low = _mm512_castpd256_pd512(_mm256_loadu_pd(points + 2 * (size_t)own[0]));
-        two[i] = _mm512_insertf64x4(low, _mm256_loadu_pd(points + 2 * (size_t)own[2]), 1);
+        __m512d low = _mm512_castpd256_pd512(_mm256_loadu_pd(at_place(points, own[0], 4)));
+        two[i] = _mm512_insertf64x4(low, _mm256_loadu_pd(at_place(points, own[2], 4)), 1);
     }
     Wide xz[2] = { _mm512_unpacklo_pd(two[0], two[1]), _mm512_unpacklo_pd(two[2], two[3]) };
     Wide yw[2] = { _mm512_unpackhi_pd(two[0], two[1]), _mm512_unpackhi_pd(two[2], two[3]) };
@@ -56,8 +64,8 @@ ALWAYS_INLINE void load_points(const double *points, const uint32_t *places, boo
     out[2] = _mm512_shuffle_f64x2(xz[0], xz[1], 0xdd);
     out[3] = _mm512_shuffle_f64x2(yw[0], yw[1], 0xdd);
 #else
-    load_plane(points, places, 2, out);
-    load_plane(points + 2, places, 2, out + 2);
+    load_plane(points, places, 4, out);
+    load_plane(points + 2, places, 4, out + 2);
 #endif
 }
 
@@ -129,7 +137,7 @@ static void gather(const double *plane, const uint32_t *rows, size_t count, doub
 {
     for (size_t lane = 0; lane < count * LANE_GROUP; lane += WIDE) {
         Wide both[2];
-        load_plane(plane, rows + lane, 1, both);
+        load_plane(plane, rows + lane, 2, both);
         wide_store(first + lane, both[0]);
         wide_store(second + lane, both[1]);
     }
@@ -227,6 +235,20 @@ static size_t follow(const NeighborList *list, const NeighborSide *side, const B
                                       : follow_in(list, side, bodies, first, end, moved, 2, false);
 }
 
+static void carry(const NeighborList *list, size_t first, size_t end)
+{
+    const uint32_t *slots = list->sources.entries.slots;
+    size_t last = list->query.other->slots - 1;
+    for (int i = 0; i < 2 && list->query.carried[i]; i++) {
+        const double *column = list->query.carried[i];
+        double *to = list->sources.points + list->grid.dimensions + i;
+#pragma GCC unroll 4
+        for (size_t entry = first; entry < end; entry++) {
+            to[4 * entry] = column[size_min(slots[entry], last)];
+        }
+    }
+}
+
 /* Separations. */
 
 /* The rows are read in bursts, which the processor's own prefetching does not keep ahead of. */
@@ -234,7 +256,7 @@ enum { ROWS_AHEAD = 48 };
 
 /* `wraps` has a bit for each axis along which a neighbour may be beyond a face. */
 ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t count, size_t part,
-                                 const Wide at[4], Separations *out, int dimensions, bool carries,
+                                 const Wide at[4], Separations *out, int dimensions, int carries,
                                  unsigned wraps)
 {
     const NeighborList *list = chunk->list;
@@ -249,7 +271,7 @@ ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t 
         __builtin_prefetch((const char *)(rows + lane) + ROWS_AHEAD * LANE_GROUP * sizeof *rows);
         load_points(points, rows + lane, dimensions == 3 || carries, other);
 #pragma GCC unroll 2
-        for (int i = dimensions; carries && i < 4; i++) {
+        for (int i = dimensions; i < dimensions + carries; i++) {
             wide_store(out->apart[i] + lane, other[i]);
             wide_store(out->own[i - dimensions] + lane, at[i]);
         }
@@ -269,7 +291,7 @@ ALWAYS_INLINE void measure_lanes(const NeighborChunk *chunk, size_t row, size_t 
 
 /* A target that is out of reach of a face has no neighbour beyond it. */
 ALWAYS_INLINE void measure_in(const NeighborChunk *chunk, size_t row, size_t count,
-                              Separations *out, int dimensions, bool carries)
+                              Separations *out, int dimensions, int carries)
 {
     const NeighborList *list = chunk->list;
     for (size_t part = 0; part < LANE_GROUP; part += WIDE) {
@@ -293,13 +315,15 @@ ALWAYS_INLINE void measure_in(const NeighborChunk *chunk, size_t row, size_t cou
 
 static void measure(const NeighborChunk *chunk, size_t row, size_t count, Separations *out)
 {
-    bool carries = chunk->list->query.carried[0];
+    const double *const *carried = chunk->list->query.carried;
     if (chunk->list->grid.dimensions == 3) {
-        carries ? measure_in(chunk, row, count, out, 3, true)
-                : measure_in(chunk, row, count, out, 3, false);
+        carried[0] ? measure_in(chunk, row, count, out, 3, 1)
+                   : measure_in(chunk, row, count, out, 3, 0);
+    } else if (carried[1]) {
+        measure_in(chunk, row, count, out, 2, 2);
     } else {
-        carries ? measure_in(chunk, row, count, out, 2, true)
-                : measure_in(chunk, row, count, out, 2, false);
+        carried[0] ? measure_in(chunk, row, count, out, 2, 1)
+                   : measure_in(chunk, row, count, out, 2, 0);
     }
 }
 
@@ -324,4 +348,5 @@ static void interleave(uint32_t *const found[LANE_GROUP], size_t row_count, uint
     }
 }
 
-const NeighborLoops WIDE_NAME(neighbor_loops) = { follow, interleave, measure, gather, repeat };
+const NeighborLoops
+    WIDE_NAME(neighbor_loops) = { follow, carry, interleave, measure, gather, repeat };

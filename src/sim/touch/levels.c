@@ -153,12 +153,13 @@ static void add_finds(const Solver *solver, Finds *finds, const Level *other,
     const GridEntries *own = &finds->level->spheres;
     uint32_t *pairs = finds->near.items + finds->near.count;
     for (size_t i = 0; i < count; i++) {
-        uint32_t a = pairs[2 * i] = own->slots[places[0][i] / 2];
-        pairs[2 * i + 1] = other->spheres.slots[places[1][i] / 2];
+        uint32_t a = pairs[2 * i] = own->slots[places[0][i] / ENTRY_PLACES];
+        pairs[2 * i + 1] = other->spheres.slots[places[1][i] / ENTRY_PLACES];
         if (i + MOST_PARTNERS <= count && places[0][i + MOST_PARTNERS - 1] == places[0][i]) {
             double radius = solver->radii.items[a];
             finds->is_crushed = true;
-            finds->is_too_fast |= radius > 0 && own->radii[places[0][i] / 2] > 2 * radius;
+            finds->is_too_fast |=
+                radius > 0 && own->radii[places[0][i] / ENTRY_PLACES] > 2 * radius;
         }
     }
     memset(pairs + 2 * count, 0, LANE_GROUP * sizeof *pairs);
@@ -193,7 +194,7 @@ static void find_some(void *context, size_t task, int worker)
                 for (size_t found =
                          level_find_around(other, &bound, MOST_PARTNERS, room[1] + count);
                      found > 0; found--) {
-                    room[0][count++] = (uint32_t)(2 * entry);
+                    room[0][count++] = (uint32_t)(ENTRY_PLACES * entry);
                 }
             }
             add_finds(solver, &finds, other, places, count);

@@ -291,7 +291,7 @@ size_t sweep_find_around(Solver *solver, const Ball *ball)
                            ? level_find_around(level, &bound, most, found + kept)
                            : 0;
         for (size_t i = kept, end = kept + count; i < end; i++) {
-            uint32_t other = level->spheres.slots[found[i] / 2];
+            uint32_t other = level->spheres.slots[found[i] / ENTRY_PLACES];
             if (solver->is_dilute &&
                 !bounds_overlap(solver, &bound, &solver->bounds.items[other])) {
                 count--;
