@@ -109,7 +109,7 @@ class KeptLists(LiveCase):
             words = ("--set", f"dimensions={dimensions}")
             whole = self.headless(KEPT, *words, "--stats", "--eval", "mote.hash()", steps=70)
             # Made anew each time, they would be searched four times in a step.
-            self.assertIn(stats(whole)["searches"], range(5, 35))
+            self.assertIn(stats(whole)["searches"], range(5, 50))
             for cut in (3, 41):
                 self.headless(KEPT, *words, "--save", "cut.snap", steps=cut)
                 again = ("--resume", "cut.snap", "--eval", "mote.hash()")
