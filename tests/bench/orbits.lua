@@ -90,5 +90,21 @@ local CHANGES = {
     end
     return P.n // 100
   end,
+  function() mote.constraint.rod { from = dust:add { x = 50 }, to = dust:add { x = 90 } } end,
+  function()
+    table.insert(dust.forces, mote.force.links { stiffness = 10 })
+    dust:connect(dust:add { x = 50 }, dust:add { x = 90 })
+  end,
+  function()
+    local leader = dust:add { x = 50 }
+    table.insert(dust.forces, function(p) return (leader.x - p.x) / 100, (leader.y - p.y) / 100 end)
+  end,
+  function()
+    table.insert(dust.deflectors, mote.deflector.polyline { points = { { -40, 0 }, { 40, 0 } }, spin = 1 })
+  end,
+  function()
+    local balls = mote.group { integrator = "euler", radius = 20, mass = 1000, collide = { with = dust } }
+    balls:spawn(2, SPEC)
+  end,
 }
 dust:spawn(P.change > 0 and CHANGES[P.change]() or P.n, SPEC)

@@ -94,8 +94,9 @@ for dimensions, atoms in [(2, 102_400), (3, 32_000)]:
 
 CHANGES = ["none", "a pinned particle", "a magnetic field", "reading a particle", "g:sum in each step"]
 CHANGES += ["an event that fires", "a polygon", "100 pegs", "50 wells", "100 wells", "100 groups"]
+CHANGES += ["a rod", "a spring", "reading one of its own", "a wall that turns", "two balls that hit it"]
 for change, what in enumerate(CHANGES):
-    steps = 100 if "wells" in what else 1000
+    steps = 100 if any(word in what for word in ("wells", "turns", "balls")) else 1000
     ROWS.append((f"change: {what}", "ns", partial(step_cost, "orbits", steps, n=100_000, change=change)))
 
 PAIR_KINDS = ["a law of r", "a law of both", "neighbour sums", "collisions", "gravity", "springs", "graph"]

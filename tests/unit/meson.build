@@ -7,6 +7,7 @@ unit_names = [
   'kernel',
   'lanes',
   'native',
+  'pair_program',
   'pool',
   'resources',
   'rows',
@@ -24,7 +25,7 @@ if cmocka_dep.found()
       name + '.c',
       c_args: fixtures,
       link_args: test_link_args,
-      dependencies: [view_dep, cmocka_dep],
+      dependencies: [name == 'pair_program' ? script_dep : view_dep, cmocka_dep],
       build_by_default: false,
     )
   endforeach

@@ -3,14 +3,9 @@
 #include "sim/forces/neighbor_sums.h"
 #include "sim/world.h"
 
-/* A plot may read the energy at every step, so each kind of sum keeps its program. */
-typedef struct {
-    PairProgram *programs[SUM_KINDS];
-} Law;
-
 static bool sum_law(Coupling *self)
 {
-    Law *law = self->state;
+    PairLaw *law = self->state;
     double *results[] = { self->force[0].items, self->force[1].items, self->force[2].items };
     PairSum sum = { .kind = SUM_FORCE,
                     .own = &self->own,
@@ -33,11 +28,11 @@ static FieldSet law_reads(const Coupling *self, InputSource end, const Group *gr
 static void free_programs(Coupling *self)
 {
     for (SumKind kind = 0; kind < SUM_KINDS; kind++) {
-        pair_program_free(((Law *)self->state)->programs[kind]);
+        pair_program_free(((PairLaw *)self->state)->programs[kind]);
     }
 }
 
-const CouplingMethods PAIR_LAW = { "law", sum_law, law_reads, .state_size = sizeof(Law),
+const CouplingMethods PAIR_LAW = { "law", sum_law, law_reads, .state_size = sizeof(PairLaw),
                                    .free_state = free_programs };
 
 static NearWalls *near_walls_of(const Group *group)
@@ -155,7 +150,7 @@ static bool total_over_pairs(const Coupling *law, SumKind kind, double *total)
     Capture own = { .fields = pair_sum_reads(rule, INPUT_FIELD, group) |
                               (source == group ? theirs.fields : 0) };
     Numbers totals = { 0 };
-    PairProgram **program = &((Law *)law->state)->programs[kind];
+    PairProgram **program = &((PairLaw *)law->state)->programs[kind];
     double range = law->inputs.settings[SETTING_RANGE];
     bool has_memory =
         bodies_capture(ends, group, own, &(bool){ false }) &&

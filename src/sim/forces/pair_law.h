@@ -4,6 +4,12 @@
 #include "sim/forces/coupling.h"
 #include "sim/neighbors/pair_sum.h"
 
+/* The state of a PAIR_LAW. A plot may read the energy at every step, so each kind of sum keeps its
+ * program. */
+typedef struct {
+    PairProgram *programs[SUM_KINDS];
+} PairLaw;
+
 extern const CouplingMethods PAIR_LAW;
 /* A push from each wall that the group's fresh sums have found near. It counts in their impulses.
  */

@@ -44,9 +44,7 @@ static inline bool is_written(const Ball *ball)
 typedef struct {
     Group *group;
     Block *block;
-    size_t count;
-    uint8_t lanes[BLOCK_LANES];
-    Ball *balls[BLOCK_LANES];
+    BlockBalls list;
 } Written;
 
 static void find_written(const Solver *solver, size_t first, int worker, Written *written)
@@ -59,25 +57,25 @@ static void find_written(const Solver *solver, size_t first, int worker, Written
     list_balls(solver, first, solver->traits.items[first / BLOCK_LANES].taken, &taken);
     size_t count = 0;
     for (size_t i = 0; i < taken.count; i++) {
-        written->balls[count] = listed_ball(&taken, i);
-        written->lanes[count] = taken.lanes[i];
+        written->list.balls[count] = listed_ball(&taken, i);
+        written->list.lanes[count] = taken.lanes[i];
         count += is_written(taken.balls[i]);
     }
-    written->count = count;
+    written->list.count = count;
 }
 
 /* `offset` is that of a number in a ball. */
 static void write_column(const Written *written, double *column, size_t offset)
 {
-    for (size_t i = 0, count = written->count; i < count; i++) {
-        memcpy(&column[written->lanes[i]], (const char *)written->balls[i] + offset,
+    for (size_t i = 0, count = written->list.count; i < count; i++) {
+        memcpy(&column[written->list.lanes[i]], (const char *)written->list.balls[i] + offset,
                sizeof(double));
     }
 }
 
 static void write_vector(const Written *written, Field first, size_t offset)
 {
-    for (int axis = 0; written->count > 0 && axis < written->block->dimensions; axis++) {
+    for (int axis = 0; written->list.count > 0 && axis < written->block->dimensions; axis++) {
         write_column(written, block_writable(written->block, first + axis),
                      offset + axis * sizeof(double));
     }
@@ -233,9 +231,9 @@ static void write_spin(const Written *written)
     }
     Lanes before = block_stored(written->block, FIELD_ROTATION);
     double *rotation = block_writable(written->block, FIELD_ROTATION);
-    for (size_t i = 0; i < written->count; i++) {
-        rotation[written->lanes[i]] =
-            lane_value(before, written->lanes[i]) + written->balls[i]->turned.z;
+    for (size_t i = 0; i < written->list.count; i++) {
+        rotation[written->list.lanes[i]] =
+            lane_value(before, written->list.lanes[i]) + written->list.balls[i]->turned.z;
     }
 }
 
@@ -270,17 +268,17 @@ static void write_ends(Solver *solver, size_t first, size_t end, int worker)
         if (!has_kicks) {
             write_vector(&written, FIELD_X, offsetof(Ball, position));
         }
-        written.count = written.group->motion == MOTION_DYNAMIC ? written.count : 0;
-        size_t lagging = solver_is_staggered(solver, written.group) ? written.count : 0;
+        written.list.count = written.group->motion == MOTION_DYNAMIC ? written.list.count : 0;
+        size_t lagging = solver_is_staggered(solver, written.group) ? written.list.count : 0;
         for (size_t i = 0; i < lagging; i++) {
-            Ball *ball = written.balls[i];
+            Ball *ball = written.list.balls[i];
             double span = vec3_extent(ball->support) == 0
-                              ? lane_value(written.block->dt, written.lanes[i])
+                              ? lane_value(written.block->dt, written.list.lanes[i])
                               : 0;
             ball->velocity = vec3_add_scaled(ball->velocity, ball->applied, -span / 2);
         }
         write_vector(&written, FIELD_VX, offsetof(Ball, velocity));
-        if (written.count > 0 && written.group->touch.inertia > 0) {
+        if (written.list.count > 0 && written.group->touch.inertia > 0) {
             write_spin(&written);
         }
         write_support(&written);
