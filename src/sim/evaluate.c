@@ -36,8 +36,8 @@ static void evaluate_block(const Evaluation *job, size_t index, Worker *worker, 
                        job->rule->place, block_id(&block, lane), world_time(job->group->world));
         }
     }
-    FOR_EACH_LANE (lane, job->values ? block.live : 0) {
-        job->values[block.first + lane] = lane_value(result, lane);
+    if (job->values) {
+        lanes_copy_chosen(job->values + block.first, result, block.live);
     }
     job->deferred[index] = block.deferred;
     arena_release(&worker->arena, mark);

@@ -118,6 +118,17 @@ static inline bool lanes_left(LaneCursor *cursor)
                     lane##_once = 1;                                                          \
              lane##_once; lane##_once = 0)
 
+static inline void lanes_copy_chosen(double *to, Lanes values, LaneMask lanes)
+{
+    if (values.step && !~lanes) {
+        memcpy(to, values.at, BLOCK_LANES * sizeof *to);
+        return;
+    }
+    FOR_EACH_LANE (lane, lanes) {
+        to[lane] = lane_value(values, lane);
+    }
+}
+
 /* `count` is a multiple of LANE_GROUP. `out` may be a varying operand, but not a shared one. */
 typedef void LaneLoop(double *out, const Lanes *operands, size_t count);
 /* The same for one of the processor's vectors. Native code calls it where it has no instruction. */

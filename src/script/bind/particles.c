@@ -184,12 +184,13 @@ static Assignment read_assignment(lua_State *L, Group *group, const double *only
         return assignment;
     }
     assignment.values = particles_evaluate(L, group, lua_rule_check(L, -1), only);
+    const FieldInfo info = *field_info(assignment.field);
     for (size_t slot = 0; slot < group->store.count; slot++) {
-        if (is_chosen(group, only, slot) &&
-            !field_accepts(assignment.field, assignment.values[slot])) {
+        if (!(assignment.values[slot] >= info.least && assignment.values[slot] <= info.most) &&
+            is_chosen(group, only, slot)) {
             script_error(L, "set: %s must be %s, got %g for particle %.0f",
-                         get_text(L, entry, "name"), field_info(assignment.field)->allowed,
-                         assignment.values[slot], store_get(&group->store, FIELD_ID, slot));
+                         get_text(L, entry, "name"), info.allowed, assignment.values[slot],
+                         store_get(&group->store, FIELD_ID, slot));
         }
     }
     return assignment;
@@ -214,6 +215,10 @@ static int assign(lua_State *L)
         if (!only && !each->values && !group->world->moving) {
             check_memory(
                 L, store_fill(&group->store, each->field, 0, group->store.count, each->value));
+            continue;
+        }
+        if (!only && !group->world->moving && group->store.columns.items[each->field].values) {
+            store_assign(&group->store, each->field, each->values);
             continue;
         }
         for (size_t slot = 0; slot < group->store.count; slot++) {

@@ -115,9 +115,7 @@ static void commit_column(const Block *block, double *column, Lanes values)
     } else if (values.step && !block->is_partial) {
         memcpy(column + block->first, values.at, block->count * sizeof *column);
     } else {
-        FOR_EACH_LANE (lane, block->live) {
-            column[block->first + lane] = lane_value(values, lane);
-        }
+        lanes_copy_chosen(column + block->first, values, block->live);
     }
 }
 

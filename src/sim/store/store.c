@@ -214,15 +214,27 @@ double *store_spread(Store *store, Field field)
     return column->values;
 }
 
-bool store_fill(Store *store, Field field, size_t first, size_t count, double value)
+static void note_writes(Store *store, Field field, size_t first)
 {
-    Column *column = &store->columns.items[field];
-    if (field <= FIELD_Z) {
-        store->moves++;
-    }
+    store->moves += field <= FIELD_Z;
     if (field_bit(field) & LIFESPAN_FIELDS) {
         forget_expiries(store, first);
     }
+}
+
+void store_assign(Store *store, Field field, const double *values)
+{
+    note_writes(store, field, 0);
+    for (size_t block = 0; block < store_blocks(store); block++) {
+        lanes_copy_chosen(store->columns.items[field].values + block * BLOCK_LANES,
+                          lanes_varying(values + block * BLOCK_LANES), store->live[block]);
+    }
+}
+
+bool store_fill(Store *store, Field field, size_t first, size_t count, double value)
+{
+    Column *column = &store->columns.items[field];
+    note_writes(store, field, first);
     if (!column->values && (count == store->count || value == column->common.copies[0])) {
         column->common = shared(value);
         return true;

@@ -49,6 +49,8 @@ void store_retract(Store *store, size_t count);
 /* Gives the field an array of its own. NULL when out of memory. */
 double *store_spread(Store *store, Field field);
 bool store_fill(Store *store, Field field, size_t first, size_t count, double value);
+/* Gives the living their values by slot. The field has an array. */
+void store_assign(Store *store, Field field, const double *values);
 /* Where all of `count` adjacent fields hold the `from` values, gives them the `to` values. */
 bool store_replace(Store *store, Field first, size_t count, const double *from, const double *to);
 
