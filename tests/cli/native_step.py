@@ -177,6 +177,26 @@ class NativeStep(MoteCase):
             self.assertGreater(stats(whole)["staged"], 0.99)
             self.assertTrue(0 < stats(part)["staged"] < 0.14, (coupling, stats(part)))
 
+    def test_picking_one_of_a_few_leaders_stays_in_one_loop(self):
+        source = """
+            local P, leaders = mote.params { n = 1 }, {}
+            for i = 1, P.n do leaders[i] = mote.particle { x = i, vy = i, forces = { { "-x", "-y" } } } end
+            local function follow(p)
+              local leader = leaders[p.id % #leaders + 1]
+              if not leader.alive then return 0, 0 end
+              return leader.x - p.x, leader.vy - p.vy
+            end
+            mote.group { forces = { follow } }:spawn(2000)
+            mote.after(0.2, function() leaders[2]:kill() end)
+        """
+        for count, is_staged in ((3, False), (40, True)):
+            words = ("--set", f"n={count}", "--stats", "--eval", "mote.hash()")
+            self.assertEqual(stats(self.headless(source, *words, steps=10))["staged"] > 0.05, is_staged)
+            report = self.mote("check", "scene.lua", "--set", f"n={count}").stdout
+            self.assertEqual("picks among many" in report, is_staged and "native" in report)
+            runs = {self.headless(source, *words, *more, steps=20).stdout for more in ([], ["--no-compile"])}
+            self.assertEqual(len(runs), 1)
+
     def test_an_interpreted_group_may_change_a_large_one_in_mid_step(self):
         source = """
             local dust = mote.group { forces = { { "-x", "-y" } } }

@@ -3,7 +3,7 @@
 #include "script/runtime/handle.h"
 #include "sim/step/observe.h"
 
-enum { MOST_SAMPLES = 2000000, SPARSEST = 8 };
+enum { MOST_SAMPLES = 2000000, SPARSEST = 8, MOST_PICKED = 8 };
 
 typedef enum {
     TRAIT_NIL,
@@ -242,6 +242,20 @@ static Value read_key(Compiler *c, SampleKind kind, Object *holder, Object *key)
     return value;
 }
 
+/* A table of other particles holds for one instant only, and so has its readers staged. A few of
+ * them are better read one by one, as long as that leaves most inputs for other reads. */
+static bool are_few_observed(Compiler *c, const ObjectSet *set, const Object *key)
+{
+    bool are_few = set->count <= MOST_PICKED &&
+                   c->rule->observations.count + set->count <= RULE_MAX_OBSERVED_INPUTS / 2;
+    for (size_t i = 0; are_few && i < set->count; i++) {
+        Observation each;
+        are_few = find_observation(c, set->items[i], key, &each) &&
+                  store_find(&each.group->store, each.id, 0) != NO_SLOT;
+    }
+    return are_few;
+}
+
 Value look_up_key(Compiler *c, SampleKind kind, Value holder, Object *key)
 {
     ObjectSet *set = holder.objects;
@@ -249,6 +263,14 @@ Value look_up_key(Compiler *c, SampleKind kind, Value holder, Object *key)
         return read_key(c, kind, set->items[0], key);
     }
     Lookup *lookup = find_lookup(set, kind, key);
+    if (!lookup && are_few_observed(c, set, key)) {
+        Node picked = read_key(c, kind, set->items[0], key).number;
+        for (size_t i = 1; i < set->count; i++) {
+            picked = ir_select(&c->ir, ir_equal(&c->ir, holder.which, constant(c, (double)i)),
+                               read_key(c, kind, set->items[i], key).number, picked);
+        }
+        return value_float(picked);
+    }
     if (!lookup) {
         lookup = new_lookup(c, set, kind, key, set->count);
         for (size_t i = 0; i < set->count; i++) {

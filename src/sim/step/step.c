@@ -184,6 +184,15 @@ static bool is_source_of_force(const Group *group)
     return found;
 }
 
+static bool reads_table_of_particles(const Group *group)
+{
+    bool found = false;
+    for (size_t i = 0; i < group->observers.count; i++) {
+        found |= group->observers.items[i]->has_table;
+    }
+    return found;
+}
+
 bool step_describe(Group *group, char text[STEP_DESCRIPTION_SIZE], Error *error)
 {
     if (!group_prepare(group, error)) {
@@ -198,6 +207,8 @@ bool step_describe(Group *group, char text[STEP_DESCRIPTION_SIZE], Error *error)
     if ((pairs_need_stages(group) && !pairs_are_only_links(group)) || is_source_of_force(group) ||
         group->touch.collides) {
         how = "stage by stage, since particles act on each other";
+    } else if (reads_table_of_particles(group)) {
+        how = "stage by stage, since a function picks among many other particles";
     } else if (touch_is_needed(group)) {
         how = "stage by stage, since they can roll or a wall turns";
     } else if (group->is_constrained) {
