@@ -71,6 +71,7 @@ typedef struct Observation {
     size_t slot;
     Field field;
     uint32_t entry_place; /* in a table of the kernel; 0 if it is an input */
+    int holder;           /* for whoever compiled it: where the particle's handle is kept */
 } Observation;
 
 typedef struct {
@@ -139,7 +140,8 @@ struct Rule {
     ARRAY(RuleInput) inputs;
     ARRAY(Observation) observations;
     bool may_trap, has_margin, has_table;
-    int table_phase; /* the instant of the observations in its tables */
+    bool may_read_unforeseen; /* a lane that traps may go on to read any particle */
+    int table_phase;          /* the instant of the observations in its tables */
     double table_time;
     ARRAY(Field) writes;
     ARRAY(DepositSite) deposits;

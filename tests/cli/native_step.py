@@ -177,6 +177,29 @@ class NativeStep(MoteCase):
             self.assertGreater(stats(whole)["staged"], 0.99)
             self.assertTrue(0 < stats(part)["staged"] < 0.14, (coupling, stats(part)))
 
+    def test_a_constraint_that_comes_or_goes_changes_the_fused_blocks_too(self):
+        source = """
+            local g = mote.group { integrator = "yoshida4", gravity = { 0, 200 } }
+            g:spawn(2000, { position = mote.zone.box { min = { 0, 0 }, max = { 9, 9 } }, speed = 50 })
+            local rod = mote.constraint.rod { from = g:get(1), to = g:get(2) }
+            mote.on("step", function() rod.enabled = mote.steps < 6 end)
+        """
+        self.headless(source, "--save", "a.snap", steps=10)
+        runs = [
+            self.headless(source, *more, "--eval", "mote.hash()", steps=20)
+            for more in ([], ["--resume", "a.snap"])
+        ]
+        self.assertEqual(runs[0].stdout, runs[1].stdout)
+
+    def test_a_particle_that_only_a_trapped_lane_reads_is_warned_of(self):
+        source = """
+            local named = { moon1 = mote.particle { vx = 60 } }
+            local function pull(p) return p.y > 0 and named["moon" .. math.floor(p.y)].x or 0, 0 end
+            mote.group { forces = { pull } }:add { y = 1 }
+        """
+        self.assertRegex(self.headless(source, steps=2).stderr, r"\Ascene.lua:2: warning: .*a step ahead")
+        self.assertEqual(self.headless(source, "--no-compile", steps=2).stderr, "")
+
     def test_picking_one_of_a_few_leaders_stays_in_one_loop(self):
         source = """
             local P, leaders = mote.params { n = 1 }, {}

@@ -132,6 +132,47 @@ test.case("a condition that is not compiled sees a plain group in mid-step", fun
   test.near("time", caught.last.t - start, 1.804, 1e-9)
 end)
 
+test.case("a force follows the particle that its variable is given", function()
+  scene.dt = 0.125
+  local crowd = mote.group {}
+  crowd:spawn(2000, {
+    init = function(p, i)
+      p.x, p.vx = i, 8
+    end,
+  })
+  local near, far = crowd:select("x == 1")[1], crowd:select("x == 1500")[1]
+  local target, listed = near, { near, crowd:select("x == 2")[1] }
+  local one = mote.particle { forces = { function() return target.x, 0 end } }
+  local other = mote.particle { forces = { function(p) return listed[p.y + 1].x, 0 end } }
+  mote.step()
+  target, listed[1] = far, far
+  mote.step()
+  test.near("a variable", one.vx, (1.5 + 1501.5) / 8, 1e-12)
+  test.near("a list", other.vx, one.vx, 0)
+  one:kill()
+  other:kill()
+  crowd:clear()
+end)
+
+test.case("a part of a force that is not compiled sees any particle of an observed group in time", function()
+  scene.dt = 0.125
+  local crowd = mote.group {}
+  crowd:spawn(2000, {
+    init = function(p, i)
+      p.x, p.vx = i, 8
+    end,
+  })
+  local first, named = crowd:select("x == 1")[1], { moon1 = crowd:select("x == 1500")[1] }
+  local readers = mote.group {
+    forces = { function(p) return p.y > 0 and named["moon" .. math.floor(p.y)].x or first.x, 0 end },
+  }
+  local p = readers:add { y = 1 }
+  mote.step()
+  test.near("vx", p.vx, 1500.5 / 8, 1e-12)
+  readers:clear()
+  crowd:clear()
+end)
+
 -- Three bodies on springs and dampers, with an event for two that come near, and one that interrupts.
 local function run_in_frame(seed, drift)
   math.randomseed(seed)

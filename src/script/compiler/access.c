@@ -139,7 +139,8 @@ static Value get_by_fixed_key(Compiler *c, Value holder, Object *key, Value give
 
 static Value get_by_mixed_key(Compiler *c, Value holder, Value key)
 {
-    trap(c, unless(c, either(c, key.is_number, key.is_object)), "uses nil or a boolean as a key");
+    trap_to_go_on(c, unless(c, either(c, key.is_number, key.is_object)),
+                  "uses nil or a boolean as a key");
     Value number = value_float(key.number);
     number.is_integer = key.is_integer;
     Value value = get_where(c, key.is_number, holder, number, (Value){ .is_unset = true });

@@ -179,6 +179,9 @@ void describe(const Compiler *c, char *text, const char *why);
 _Noreturn void refuse(Compiler *c, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Traps the lanes of the present path for which the condition holds. */
 void trap(Compiler *c, Node condition, const char *why);
+/* The same where it need be no error, so that the interpreter may run code that was not followed.
+ */
+void trap_to_go_on(Compiler *c, Node condition, const char *why);
 /* Traps all its lanes at something that is no error, and so may lead on to a side effect. */
 void doom(Compiler *c, const char *why);
 void need_memory(Compiler *c, bool has_memory);

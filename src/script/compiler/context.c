@@ -43,10 +43,16 @@ void trap(Compiler *c, Node condition, const char *why)
     }
 }
 
+void trap_to_go_on(Compiler *c, Node condition, const char *why)
+{
+    c->rule->may_read_unforeseen |= both(c, c->path->mask, condition) != IR_FALSE;
+    trap(c, condition, why);
+}
+
 void doom(Compiler *c, const char *why)
 {
     Node mask = c->path->mask;
-    trap(c, IR_TRUE, why);
+    trap_to_go_on(c, IR_TRUE, why);
     c->path->mask = mask;
     c->path->is_doomed = true;
 }

@@ -98,7 +98,7 @@ bool try_sample(Compiler *c, Sample sample, Value *value)
         lua_pushlightuserdata(c->L, known);
         lua_rawseti(c->L, STACK_SAMPLED, name);
     }
-    trap(c, known->found == FOUND_TROUBLE ? IR_TRUE : IR_FALSE, TROUBLE);
+    trap_to_go_on(c, known->found == FOUND_TROUBLE ? IR_TRUE : IR_FALSE, TROUBLE);
     *value = known->value;
     return known->found != FOUND_METAMETHOD;
 }
@@ -174,7 +174,7 @@ static Value gather(Compiler *c, Lookup *lookup, Node index, Node valid)
     for (Trait trait = 0; trait < TRAIT_END; trait++) {
         traits[trait] = gather_constants(c, lookup->traits[trait], lookup->count, index);
     }
-    trap(c, both(c, valid, traits[TRAIT_TROUBLE]), TROUBLE);
+    trap_to_go_on(c, both(c, valid, traits[TRAIT_TROUBLE]), TROUBLE);
     Value value = {
         .is_nil = traits[TRAIT_NIL],
         .is_true = traits[TRAIT_TRUE],
@@ -205,7 +205,8 @@ static bool find_observation(Compiler *c, const Object *holder, const Object *ke
     lua_rawgeti(c->L, STACK_ANCHORS, key->anchor);
     int field = handle_find_key(c->L, -1, group);
     lua_pop(c->L, 1);
-    *found = (Observation){ group, handle_id(holder->handle), .field = (Field)field };
+    *found = (Observation){ group, handle_id(holder->handle), .field = (Field)field,
+                            .holder = holder->anchor };
     return field < FIELD_END && field_is_observed(found->field) &&
            !(field_is_depth(found->field) && group->world->dimensions == 2);
 }
@@ -216,7 +217,7 @@ static Node observed_input(Compiler *c, Observation wanted)
     size_t index = 0, inputs = 0;
     for (; index < rule->observations.count; index++) {
         const Observation *each = &rule->observations.items[index];
-        if (!each->entry_place && each->id == wanted.id && each->field == wanted.field) {
+        if (!each->entry_place && each->holder == wanted.holder && each->field == wanted.field) {
             return input(c, INPUT_OBSERVED, (int)index);
         }
         inputs += !each->entry_place;
@@ -353,7 +354,8 @@ Value look_up_number(Compiler *c, Value holder, Value key)
         both(c, op2(c, OP_LESS_EQUAL, low, key.number), op2(c, OP_LESS_EQUAL, key.number, high));
     Node valid = both(c, within, is_whole(c, key));
     Node is_complete = gather_constants(c, lookup->is_complete, set->count, holder.which);
-    trap(c, unless(c, either(c, valid, is_complete)), "indexes something that is not a plain list");
+    trap_to_go_on(c, unless(c, either(c, valid, is_complete)),
+                  "indexes something that is not a plain list");
     Node index = op2(c, OP_ADD, key.number, origin_of(c, lookup, set->count, holder.which));
     return value_select(c, valid, gather(c, lookup, index, valid), value_nil());
 }

@@ -24,7 +24,7 @@ static void leave_to_interpreter(Compiler *c, Node lanes)
     if (lanes != IR_FALSE && both(c, c->path->mask, lanes) == c->path->mask) {
         doom(c, JOINS);
     } else {
-        trap(c, lanes, JOINS);
+        trap_to_go_on(c, lanes, JOINS);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "script/runtime/handle.h"
 
+#include "base/warning.h"
 #include "script/bind/convert.h"
 #include "script/compiler/sample.h"
 #include "script/runtime/firing.h"
@@ -252,6 +253,14 @@ static bool push_observed(lua_State *L, const Cursor *cursor, const Particle *pa
         return false;
     }
     staged_catch_up(particle->group, reader->phase);
+    const Group *source = particle->group;
+    if (source->world->moving && particle->index < source->step.slots &&
+        !(source->step.is_observed && group_kept_block(source, particle->index)) &&
+        store_get(&source->store, FIELD_PINNED, particle->index) == 0) {
+        warn_at(cursor->rule->place,
+                "this function reads a particle in a part that is not compiled, so it may see it a "
+                "step ahead; read it outside that part, without joined text or __index");
+    }
     Observation observation = { particle->group, .slot = particle->index, .field = (Field)key };
     lua_pushnumber(L, observe_field(&observation, reader->group, reader->phase,
                                     lane_value(reader->time, cursor->lane)));

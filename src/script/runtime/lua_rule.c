@@ -30,13 +30,23 @@ static void discard_compiled(LuaRule *self)
     self->compiled = (Compiled){ 0 };
     ARRAY_FREE(&self->rule.observations);
     self->rule.kernel = self->rule.compiled = NULL;
-    self->rule.has_margin = self->rule.has_table = false;
+    self->rule.has_margin = self->rule.has_table = self->rule.may_read_unforeseen = false;
 }
 
 static bool may_run_compiled(const LuaRule *self)
 {
     return self->rule.is_builtin || rule_is_differentiated(&self->rule) ||
            !self->scene->options.interpret_only;
+}
+
+/* A variable that the rule reads may have been given another particle of the same group. */
+static void follow_observed(lua_State *L, int anchors, Rule *rule)
+{
+    for (size_t i = 0; i < rule->observations.count; i++) {
+        lua_rawgeti(L, anchors, rule->observations.items[i].holder);
+        rule->observations.items[i].id = handle_id(handle_at(L, -1));
+        lua_pop(L, 1);
+    }
 }
 
 static int refresh(lua_State *L)
@@ -48,6 +58,7 @@ static int refresh(lua_State *L)
     size_t field_count = self->group->store.columns.count;
     if (compiled->kernel && self->field_count == field_count &&
         samples_refresh(L, 3, &compiled->samples, compiled->kernel)) {
+        follow_observed(L, 3, &self->rule);
         return 0;
     }
     discard_compiled(self);

@@ -106,7 +106,7 @@ static void add_pulls(Block *block, const void *subject, LaneMask lanes, Lanes *
 /* A block that has a particle of a mechanism is never fused. */
 static Node maybe_held(Builder *b)
 {
-    return !b->is_fused && ASSUME(b, b->group->is_constrained) ? IR_TRUE : IR_FALSE;
+    return ASSUME(b, b->group->is_constrained) && !b->is_fused ? IR_TRUE : IR_FALSE;
 }
 
 IrVec constraints_build_pull(Builder *b, IrVec acceleration)

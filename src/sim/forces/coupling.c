@@ -98,6 +98,7 @@ void coupling_sum(Coupling *self, int stage)
     world_take_fault(world, &earlier);
     self->is_void = !read_inputs(self) || !sum_if_changed(self, stage) ||
                     (self->methods->after_sum && !self->methods->after_sum(self));
+    self->force_elsewhere = self->is_void ? NAN : 0;
     world_take_fault(world, &self->fault);
     if (self->is_void && !self->fault.happened) {
         self->fault.happened = true;

@@ -81,6 +81,8 @@ struct Coupling {
     Numbers force[3];
     Fault fault;  /* why some of the forces are NaN */
     bool is_void; /* the fault left no sum at all */
+    /* On the blocks that are not staged: 0, or NaN if it is void. */
+    double force_elsewhere;
     Bodies own, other;
     CouplingInputs summed_inputs;
     bool is_timeless;  /* the same inputs would give it again */

@@ -1,6 +1,7 @@
 #include "sim/step/builder.h"
-#include "sim/contact/unwrap.h"
 
+#include "sim/contact/unwrap.h"
+#include "sim/forces/coupling.h"
 #include "sim/motion/motion.h"
 #include "sim/step/splitter.h"
 #include "sim/world.h"
@@ -180,10 +181,8 @@ void build_set_vector(Builder *b, Field first, IrVec value)
 
 Node build_coupling_force(Builder *b, const Coupling *coupling, int axis)
 {
-    /* No coupling acts on a fused block. Its 0 is still added, which can change the sign of one. */
-    static const double none = 0;
     if (b->is_fused) {
-        return ir_bound(b->ir, &none);
+        return ir_bound(b->ir, &coupling->force_elsewhere);
     }
     Node force = splitter_input(b, (Place){ AT_COUPLING, (uint32_t)axis, coupling });
     b->checksum = ir_sum(b->ir, b->checksum, force);

@@ -17,18 +17,32 @@ static void mark_observed(Group *group)
     group->step.is_observed = group->step.staged;
 }
 
+/* An interrupt's action may give a rule another particle to read in the rest of the step. */
+static bool may_read_others(const Group *reader, const Rule *rule)
+{
+    bool may = rule->may_read_unforeseen;
+    for (size_t i = 0; i < reader->watches.count; i++) {
+        may |= reader->watches.items[i].event->interrupts;
+    }
+    return may;
+}
+
 /* A rule that is not compiled may read anything. The groups that are neither staged nor adaptive
  * catch up if it does read them. */
 static void mark_sources(Group *reader, Group *const *groups, size_t count)
 {
     for (size_t i = 0; i < reader->observers.count; i++) {
         const Rule *rule = reader->observers.items[i];
+        bool reads_others = may_read_others(reader, rule);
         if (rule->has_table) {
             staged_require_all(reader);
         }
         for (size_t k = 0; rule->compiled && k < rule->observations.count; k++) {
             Group *source = rule->observations.items[k].group;
             staged_require(source, rule->observations.items[k].slot);
+            if (reads_others) {
+                staged_require_all(source);
+            }
             source->step.is_observed = source->step.staged;
         }
         for (size_t k = 0; !rule->compiled && k < count; k++) {
