@@ -141,6 +141,7 @@ typedef struct {
 typedef struct {
     double *copy;
     const double *values;
+    unsigned flags;
 } ColumnCopy;
 
 typedef struct {
@@ -152,9 +153,9 @@ typedef struct {
     LaneMask (*not_finite)(Lanes values, size_t count);
     /* Over some lanes, through LANE_GROUP partial totals, so that the width changes no bit. */
     void (*totals)(Lanes values, LaneMask lanes, Totals *result);
-    /* Copies `count` values of each column, with zeros after them up to a whole vector. Gives
-     * whether that changed a bit. */
-    bool (*update_copies)(const ColumnCopy *columns, size_t column_count, size_t count);
+    /* Copies `count` values of each column, with zeros after them up to a whole vector. Gives the
+     * flags of the columns whose copies have changed. */
+    unsigned (*update_copies)(const ColumnCopy *columns, size_t column_count, size_t count);
 } LaneLoops;
 
 WIDE_DECLARE(const LaneLoops, lane_loops);

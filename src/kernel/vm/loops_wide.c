@@ -239,20 +239,32 @@ static void totals(Lanes values, LaneMask lanes, Totals *result)
     *result = ~lanes ? totals_of(values, lanes, false) : totals_of(values, lanes, true);
 }
 
-static bool update_copies(const ColumnCopy *columns, size_t column_count, size_t count)
+/* A copy that stays as it is must not be written, or it would all go back to the memory. */
+static unsigned update_copies(const ColumnCopy *columns, size_t column_count, size_t count)
 {
     static const int64_t window[2 * LANE_GROUP] = { -1, -1, -1, -1, -1, -1, -1, -1 };
-    WideBits difference = { 0 };
-    for (size_t i = 0; i < count; i += WIDE) {
-        WideBits counts;
-        memcpy(&counts, window + LANE_GROUP - size_min(count - i, WIDE), sizeof counts);
-        for (const ColumnCopy *each = columns; each < columns + column_count; each++) {
-            WideBits bits = (WideBits)wide_load(each->values + i) & counts;
-            difference |= bits ^ (WideBits)wide_load(each->copy + i);
-            wide_store(each->copy + i, (Wide)bits);
+    size_t last = (count - 1) / WIDE * WIDE;
+    WideBits counts;
+    memcpy(&counts, window + LANE_GROUP - (count - last), sizeof counts);
+    unsigned flags = 0;
+    for (const ColumnCopy *each = columns; each < columns + column_count; each++) {
+        const double *values = each->values;
+        double *copy = each->copy;
+        WideBits tail = (WideBits)wide_load(values + last) & counts;
+        WideBits difference = tail ^ (WideBits)wide_load(copy + last);
+        bool differs = wide_any((WideMask)(difference != 0));
+        for (size_t i = 0; !differs && i < last; i += WIDE) {
+            difference |= (WideBits)wide_load(values + i) ^ (WideBits)wide_load(copy + i);
+        }
+        if (differs || (last > 0 && wide_any((WideMask)(difference != 0)))) {
+            for (size_t i = 0; i < last; i += WIDE) {
+                wide_store(copy + i, wide_load(values + i));
+            }
+            wide_store(copy + last, (Wide)tail);
+            flags |= each->flags;
         }
     }
-    return wide_any((WideMask)(difference != 0));
+    return flags;
 }
 
 #define LOOP_ENTRY(name, operands) [OP_##name] = loop_##name,

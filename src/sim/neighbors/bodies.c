@@ -8,11 +8,12 @@
 #include <stddef.h>
 
 enum { BLOCKS_PER_TASK = 128 };
+enum { POSITIONS_CHANGED = 1, OTHERS_CHANGED = 2 };
 
 typedef struct {
     Bodies *bodies;
     const Capture *capture;
-    atomic_bool changed, moved; /* other fields than the position; that */
+    atomic_bool has_moved, has_changed;
 } Job;
 
 void *scratch_take(Arena *arena, size_t count, size_t size)
@@ -44,8 +45,8 @@ Vec3 any_direction(uint64_t key, int dimensions)
 }
 
 /* Of a field that the step has changed, and that is shared or wanted at another time. */
-__attribute__((noinline)) static bool copy_lane_by_lane(const Job *job, const Block *block,
-                                                        Field field, double *copy, size_t count)
+__attribute__((noinline)) static unsigned
+copy_lane_by_lane(const Job *job, const Block *block, Field field, ColumnCopy column, size_t count)
 {
     double values[BLOCK_LANES] = { 0 };
     for (size_t lane = 0; lane < count; lane++) {
@@ -54,32 +55,34 @@ __attribute__((noinline)) static bool copy_lane_by_lane(const Job *job, const Bl
                            ? observe_field(&each, NULL, PHASE_ON_PATH, job->capture->time)
                            : block->values[field].at[0];
     }
-    return block->loops->update_copies(&(ColumnCopy){ copy, values }, 1, count);
+    column.values = values;
+    return block->loops->update_copies(&column, 1, count);
 }
 
-/* Of some of the fields that have arrays. */
-static inline bool copy_block(const Job *job, size_t first, size_t from, size_t to)
+/* `block` is NULL between steps. */
+static inline unsigned copy_block(const Job *job, const Block *block, size_t first)
 {
     Bodies *bodies = job->bodies;
     const Column *stored = bodies->group->store.columns.items;
-    const Block *block = group_pending_block(bodies->group, first);
     uint64_t moved = block ? (uint64_t)block->changed & ((2U << FIELD_VZ) - 1) : 0;
     size_t count = size_min(bodies->slots - first, BLOCK_LANES);
     ColumnCopy columns[FIELD_STORED_LIMIT], *next = columns;
-    bool changed = false;
-    for (size_t i = from; i < to; i++) {
+    unsigned changes = 0;
+    for (size_t i = 0; i < bodies->array_count; i++) {
         Field field = bodies->list[i];
-        double *copy = bodies->columns[field].copy.items + first;
+        *next =
+            (ColumnCopy){ bodies->columns[field].copy.items + first, stored[field].values + first,
+                          field <= FIELD_Z ? POSITIONS_CHANGED : OTHERS_CHANGED };
         if (field > FIELD_VZ || !(moved >> field & 1)) {
-            *next++ = (ColumnCopy){ copy, stored[field].values + first };
+            next++;
         } else if (block->values[field].step && !job->capture->is_on_path) {
-            *next++ = (ColumnCopy){ copy, block->values[field].at };
+            next++->values = block->values[field].at;
         } else {
-            changed |= copy_lane_by_lane(job, block, field, copy, count);
+            changes |= copy_lane_by_lane(job, block, field, *next, count);
         }
     }
-    return bodies->group->world->loops->update_copies(columns, (size_t)(next - columns), count) ||
-           changed;
+    return changes |
+           bodies->group->world->loops->update_copies(columns, (size_t)(next - columns), count);
 }
 
 /* The blocks of a step lie all over the memory. */
@@ -106,22 +109,21 @@ static void copy_blocks(void *context, size_t task, int worker)
     (void)worker;
     Job *job = context;
     const Group *group = job->bodies->group;
-    size_t axes = (size_t)group->world->dimensions, arrays = job->bodies->array_count;
-    bool changed = false, moved = false;
+    unsigned changes = 0;
     size_t span = (size_t)BLOCKS_PER_TASK * BLOCK_LANES;
     size_t end = size_min((task + 1) * span, job->bodies->slots);
     for (size_t first = task * span; first < end; first += BLOCK_LANES) {
-        if (!group->step.staged || group_pending_block(group, first)) {
+        const Block *block = group_pending_block(group, first);
+        if (block || !group->step.staged) {
             prefetch_block(job->bodies, first + BLOCK_LANES, end);
-            moved |= copy_block(job, first, 0, axes);
-            changed |= arrays > axes && copy_block(job, first, axes, arrays);
+            changes |= copy_block(job, block, first);
         }
     }
-    if (moved) {
-        atomic_store_explicit(&job->moved, true, memory_order_relaxed);
+    if (changes & POSITIONS_CHANGED) {
+        atomic_store_explicit(&job->has_moved, true, memory_order_relaxed);
     }
-    if (changed) {
-        atomic_store_explicit(&job->changed, true, memory_order_relaxed);
+    if (changes) {
+        atomic_store_explicit(&job->has_changed, true, memory_order_relaxed);
     }
 }
 
@@ -215,9 +217,10 @@ bool bodies_capture(Bodies *bodies, Group *group, Capture capture, bool *changed
     Job job = { bodies, &capture, differs, differs };
     pool_run(group->world->pool, divide_up(slots, (size_t)BLOCKS_PER_TASK * BLOCK_LANES),
              copy_blocks, &job);
-    bool moved = atomic_load_explicit(&job.moved, memory_order_relaxed);
-    bodies->placing = moved ? ++group->world->placings : bodies->placing;
-    *changed |= moved || atomic_load_explicit(&job.changed, memory_order_relaxed);
+    if (atomic_load_explicit(&job.has_moved, memory_order_relaxed)) {
+        bodies->placing = ++group->world->placings;
+    }
+    *changed |= atomic_load_explicit(&job.has_changed, memory_order_relaxed);
     return true;
 }
 

@@ -184,9 +184,16 @@ static void forget_forces(Group *group)
 
 bool touch_plan(Group *const *groups, size_t count, Error *error)
 {
+    bool has_work = false;
     for (size_t i = 0; i < count; i++) {
-        groups[i]->touch.is_solved = groups[i]->store.living > 0 && touch_is_needed(groups[i]);
-        groups[i]->touch.leader = groups[i];
+        Touching *touch = &groups[i]->touch;
+        touch->is_solved = groups[i]->store.living > 0 && touch_is_needed(groups[i]);
+        touch->leader = groups[i];
+        has_work |= touch->is_solved || touch->with.count > 0 || touch->support ||
+                    touch->forces.count + touch->measured.count > 0;
+    }
+    if (!has_work) {
+        return true;
     }
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; groups[i]->store.living > 0 && k < groups[i]->touch.with.count; k++) {
