@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "kernel/ir/expand.h"
 #include "kernel/kernel.h"
-#include "kernel/native/native.h"
+#include "kernel/native/plan.h"
 
 enum { INPUTS = 10, OUTPUTS = 5, MASKS = 2, MOST_VALUES = 1000, ENTRIES = 9, SEEDS = 600 };
 
@@ -367,6 +367,39 @@ TEST(a_large_map_reaches_all_its_constants_and_spills)
                      (Lanes[]){ lanes_varying(values) }, "the sum");
 }
 
+/* How many of `count` long chains have begun when the first ends. */
+static size_t chains_side_by_side(size_t count)
+{
+    Ir ir;
+    ir_init(&ir);
+    Node x = ir_input(&ir), starts[32], first_end = 0, sum = IR_ZERO;
+    for (size_t i = 0; i < count; i++) {
+        Node link = starts[i] = ir_scale(&ir, x, 3 + (double)i);
+        for (size_t k = 0; k < 20; k++) {
+            link = ir_mul(&ir, link, link);
+        }
+        first_end = i == 0 ? link : first_end;
+        sum = i == 0 ? link : ir_add(&ir, sum, link);
+    }
+    Plan plan = { &ir, &(MapSpec){ &x, 1, &sum, 1 }, .varying = input_bit(0) };
+    plan_analyze(&plan, &AVX2_TARGET);
+    size_t begun = 0;
+    for (const Instruction *each = plan.schedule.list.items; each->node != first_end; each++) {
+        for (size_t i = 0; i < count; i++) {
+            begun += each->node == starts[i];
+        }
+    }
+    plan_free(&plan);
+    ir_free(&ir);
+    return begun;
+}
+
+TEST(long_chains_are_interleaved_as_far_as_the_registers_allow)
+{
+    assert_int_equal(chains_side_by_side(2), 2);
+    assert_in_range(chains_side_by_side(32), 3, 12);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -374,6 +407,7 @@ int main(void)
         cmocka_unit_test(zeros_infinities_and_nan_give_the_results_of_the_vm),
         cmocka_unit_test(tables_of_every_short_length_give_each_entry),
         cmocka_unit_test(a_large_map_reaches_all_its_constants_and_spills),
+        cmocka_unit_test(long_chains_are_interleaved_as_far_as_the_registers_allow),
         cmocka_unit_test(an_endless_loop_gives_up_at_its_own_vector),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

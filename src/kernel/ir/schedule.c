@@ -260,42 +260,41 @@ static void list_with_loops(Scheduler *s, size_t first, size_t last, size_t end)
 }
 
 /* What was made before `made_before` is needed until `until`. */
-static void keep_operands(Scheduler *s, const Instruction *user, Node made_before, uint32_t until)
+static void keep_operands(IrSchedule *s, const Instruction *user, Node made_before, uint32_t until)
 {
-    uint32_t *lives_until = s->schedule->lives_until;
     size_t carried = 2 * (size_t)(user->carries_end - user->first_carry);
     for (size_t k = 0; k < (size_t)user->operand_count + carried; k++) {
-        const IrCarry *carry =
-            k < carried ? &s->schedule->carries.items[user->first_carry + k / 2] : NULL;
+        const IrCarry *carry = k < carried ? &s->carries.items[user->first_carry + k / 2] : NULL;
         Node node = !carry ? user->operands[k - carried] : k % 2 ? carry->next : carry->variable;
-        if (node < made_before && lives_until[node] < until) {
-            lives_until[node] = until;
+        if (node < made_before && s->lives_until[node] < until) {
+            s->lives_until[node] = until;
         }
     }
 }
 
-static void keep_result(Scheduler *s, const Node *nodes, size_t count)
+static void keep_result(IrSchedule *s, const Node *nodes, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        s->schedule->lives_until[nodes[i]] = (uint32_t)s->schedule->list.count + 1;
+        s->lives_until[nodes[i]] = (uint32_t)s->list.count + 1;
     }
 }
 
 /* Every round of a loop needs again what it reads from before the loop. */
-static void find_lifetimes(Scheduler *s)
+void ir_schedule_find_lifetimes(IrSchedule *schedule, const Ir *ir, const MapSpec *spec)
 {
-    const Instruction *list = s->schedule->list.items;
-    for (uint32_t i = 0, loop = 0; i < s->schedule->list.count; i++) {
-        keep_operands(s, &list[i], UINT32_MAX, i + 1);
+    const Instruction *list = schedule->list.items;
+    memset(schedule->lives_until, 0, ir->nodes.count * sizeof *schedule->lives_until);
+    for (uint32_t i = 0, loop = 0; i < schedule->list.count; i++) {
+        keep_operands(schedule, &list[i], UINT32_MAX, i + 1);
         if (list[i].kind == DO_REPEAT) {
-            Node start = (Node)s->ir->loops.items[loop++].start.nodes;
+            Node start = (Node)ir->loops.items[loop++].start.nodes;
             for (uint32_t inner = list[i].partner; inner < i; inner++) {
-                keep_operands(s, &list[inner], start, i + 1);
+                keep_operands(schedule, &list[inner], start, i + 1);
             }
         }
     }
-    keep_result(s, s->spec->outputs, s->spec->output_count);
-    keep_result(s, s->spec->masks, s->spec->mask_count);
+    keep_result(schedule, spec->outputs, spec->output_count);
+    keep_result(schedule, spec->masks, spec->mask_count);
 }
 
 void ir_schedule_create(IrSchedule *schedule, const Ir *ir, const MapSpec *spec, bool fuses)
@@ -320,7 +319,7 @@ void ir_schedule_create(IrSchedule *schedule, const Ir *ir, const MapSpec *spec,
     }
     find_regions(&s);
     list_with_loops(&s, 0, ir->loops.count, count);
-    find_lifetimes(&s);
+    ir_schedule_find_lifetimes(schedule, ir, spec);
     memory_free(s.entries);
     ARRAY_FREE(&s.regions);
 }

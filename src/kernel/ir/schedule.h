@@ -46,4 +46,6 @@ typedef struct {
 
 /* `fuses` joins pairs of operations, as only the VM can run them. */
 void ir_schedule_create(IrSchedule *schedule, const Ir *ir, const MapSpec *spec, bool fuses);
+/* Anew, after the instructions have been reordered. */
+void ir_schedule_find_lifetimes(IrSchedule *schedule, const Ir *ir, const MapSpec *spec);
 void ir_schedule_free(IrSchedule *schedule);

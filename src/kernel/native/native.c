@@ -112,24 +112,34 @@ static unsigned read_group_mask(const uint8_t *bytes, size_t width)
     return bits;
 }
 
+/* Joins the bits of each two bytes in one. */
+static inline void join_bytes(uint8_t *to, const uint8_t *bytes, int width)
+{
+    typedef uint16_t Couples __attribute__((vector_size(2 * sizeof(LaneMask))));
+    typedef uint8_t Joined __attribute__((vector_size(sizeof(LaneMask))));
+    Couples couples;
+    memcpy(&couples, bytes, sizeof couples);
+    couples &= (uint16_t)(0x0101 * ((1 << width) - 1));
+    Joined joined = __builtin_convertvector(couples | couples >> (8 - width), Joined);
+    memcpy(to, &joined, sizeof joined);
+}
+
+/* Bits beyond `lanes` are arbitrary. */
 static inline LaneMask read_mask(const uint8_t *bytes, size_t width, size_t lanes)
 {
-    LaneMask mask = 0;
     if (lanes <= LANE_GROUP) {
         return read_group_mask(bytes, width);
     }
-    if (width == 8) {
+    LaneMask mask;
+    uint8_t fours[2 * sizeof mask];
+    if (width == 2) {
+        join_bytes(fours, bytes, 2);
+        join_bytes(fours + sizeof mask, bytes + sizeof fours, 2);
+        join_bytes((uint8_t *)&mask, fours, 4);
+    } else if (width == 4) {
+        join_bytes((uint8_t *)&mask, bytes, 4);
+    } else {
         memcpy(&mask, bytes, sizeof mask);
-        return mask;
-    }
-    for (size_t lane = 0; lane < lanes; lane += 8 * width, bytes += 8) {
-        uint64_t word;
-        memcpy(&word, bytes, sizeof word);
-        word &= 0x0101010101010101 * ((1U << width) - 1);
-        word = (word | word >> (8 - width)) & 0x0001000100010001 * ((1U << 2 * width) - 1);
-        word = (word | word >> (16 - 2 * width)) & 0x0000000100000001 * ((1U << 4 * width) - 1);
-        word = (word | word >> (32 - 4 * width)) & (((uint64_t)1 << 8 * width) - 1);
-        mask |= (LaneMask)word << lane;
     }
     return mask;
 }

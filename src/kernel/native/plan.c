@@ -209,6 +209,7 @@ void plan_analyze(Plan *plan, const Target *target)
     }
     while (refine(plan, spare)) {
     }
+    plan_interleave(plan, target);
     find_hoisted(plan, spare);
     plan->ahead = memory_new(nodes, sizeof *plan->ahead);
     plan->is_needed = memory_new(nodes, sizeof(bool));

@@ -31,6 +31,8 @@ typedef struct {
 /* Fills in the schedule and what follows it. */
 void plan_analyze(Plan *plan, const Target *target);
 void plan_free(Plan *plan);
+/* Reorders the schedule, once `is_shared` is known. */
+void plan_interleave(Plan *plan, const Target *target);
 
 /* Allocates registers and writes the code. Gives the number of slots: the masks', one for each
  * input that is not varying, then spills. The columns are the inputs, the outputs, and for a map
