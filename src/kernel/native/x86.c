@@ -10,7 +10,7 @@ enum { OFFSET = RBX, POOL = RBP, COLUMNS = R12, SCRATCH = R13, VECTOR_NUMBER = R
 /* k1 is for passing use, and the predicates follow it. */
 enum { K1 = 1, FIRST_PREDICATE, PREDICATES = 6, ZEROING = 0x80, FIRST_REGISTER = 2 };
 enum { MAP_0F = 1, MAP_0F38, MAP_0F3A, PREFIX_66 = 1, PREFIX_F3, PREFIX_F2 };
-enum { PREFETCH_BYTES = 2 * BLOCK_LANES * sizeof(double) };
+enum { PREFETCH_VECTORS = 32 };
 
 /* rax and rcx are left for passing use. */
 static const uint8_t ADDRESS_REGISTERS[] = { RSI, RDI, RDX, R8, R9, R10, R11 };
@@ -435,7 +435,7 @@ static void store_mask(Assembler *assembler, uint32_t slot, Location mask)
 static void prefetch(Assembler *assembler, uint32_t column)
 {
     Address at = address_of(assembler, (Location){ IN_COLUMN, column }, true);
-    at.offset = PREFETCH_BYTES;
+    at.offset = PREFETCH_VECTORS * assembler->target->width * sizeof(double);
     PUT(assembler, 0x40 | at.base >> 3, 0x0f, 0x18); /* prefetcht0 */
     put_address(assembler, 1, at);
 }
