@@ -16,6 +16,7 @@ typedef struct {
     size_t output_count;
     const Node *masks;
     size_t mask_count;
+    bool is_cached; /* its columns are, so they need no prefetching */
 } MapSpec;
 
 typedef enum {

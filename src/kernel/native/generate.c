@@ -527,7 +527,7 @@ static void generate(Generator *g, unsigned ahead_count, const Node *pinned, uns
     generate_ahead(g, IN_NEXT_VECTOR);
     generate_until(g, g->plan->schedule.list.count, 1);
     generate_results(g);
-    for (uint32_t i = 0; g->plan->in_place && i < spec->input_count; i++) {
+    for (uint32_t i = 0; g->plan->in_place && !spec->is_cached && i < spec->input_count; i++) {
         if (g->values[spec->inputs[i]].uses > 0) {
             g->target->prefetch(g->assembler, i);
         }

@@ -130,24 +130,29 @@ ALWAYS_INLINE void list_runs(const GridSearch *search, size_t target, Stencil *s
 
 typedef uint32_t Places __attribute__((vector_size(LANE_GROUP * sizeof(uint32_t))));
 
-/* Appends the places of the entries from `entry` on whose bits are set, and gives their number. */
-ALWAYS_INLINE size_t append(uint32_t *to, size_t entry, unsigned bits)
+ALWAYS_INLINE size_t count_bits(unsigned bits)
+{
+    return WIDE == 2 ? bits - (bits >> 1) : (size_t)__builtin_popcount(bits);
+}
+
+/* Of a vector's entries. */
+typedef uint32_t WidePlaces __attribute__((vector_size((WIDE == 8 ? 8 : 4) * sizeof(uint32_t))));
+
+/* Writes the places of the entries whose bits are set. All of `first` is the first entry's. */
+ALWAYS_INLINE void append(uint32_t *to, WidePlaces first, unsigned bits)
 {
 #if defined(WIDE_AVX512)
-    __m256i places = _mm256_add_epi32(_mm256_set1_epi32((int)(ENTRY_PLACES * entry)),
-                                      _mm256_setr_epi32(0, 4, 8, 12, 16, 20, 24, 28));
+    __m256i places = (__m256i)(first + (WidePlaces){ 0, 4, 8, 12, 16, 20, 24, 28 });
     _mm256_storeu_si256((void *)to, _mm256_mask_compress_epi32(places, (__mmask8)bits, places));
 #else
-    typedef uint32_t Four __attribute__((vector_size(16)));
-    static const Four packed[16] = {
+    static const WidePlaces packed[16] = {
         { 0 },     { 0 },        { 4 },        { 0, 4 },        { 8 },     { 0, 8 },
         { 4, 8 },  { 0, 4, 8 },  { 12 },       { 0, 12 },       { 4, 12 }, { 0, 4, 12 },
         { 8, 12 }, { 0, 8, 12 }, { 4, 8, 12 }, { 0, 4, 8, 12 },
     };
-    Four places = packed[bits] + (uint32_t)(ENTRY_PLACES * entry);
+    WidePlaces places = packed[bits] + first;
     memcpy(to, &places, sizeof places);
 #endif
-    return WIDE == 2 ? bits - (bits >> 1) : (size_t)__builtin_popcount(bits);
 }
 
 ALWAYS_INLINE unsigned where_less(Wide a, Wide b)
@@ -192,6 +197,8 @@ ALWAYS_INLINE size_t test_run(const Test *test, Run run, uint32_t *found, size_t
                               int dimensions, bool wraps, bool are_spheres)
 {
     size_t entry = run.begin;
+    WidePlaces place = (WidePlaces){ 0 } + ENTRY_PLACES * run.begin;
+    unsigned bits;
     do {
         Wide squared,
             reach = are_spheres ? test->radius + wide_load(test->radii + entry) : test->radius;
@@ -201,9 +208,13 @@ ALWAYS_INLINE size_t test_run(const Test *test, Run run, uint32_t *found, size_t
             apart = wraps ? shorter_way(apart, test->sizes[axis]) : apart;
             squared = axis == 0 ? apart * apart : squared + apart * apart;
         }
-        unsigned in_run = (1U << size_min(run.end - entry, WIDE)) - 1;
-        count += append(found + count, entry, where_less(squared, reach * reach) & in_run);
-    } while ((entry += WIDE) < run.end && count < most);
+        bits = where_less(squared, reach * reach);
+        append(found + count, place, bits);
+        count += count_bits(bits);
+        place += ENTRY_PLACES * WIDE;
+    } while ((entry += WIDE) < run.end && (most == SIZE_MAX || count < most));
+    /* The last vector may have reached beyond the run. */
+    count -= count_bits(bits >> size_min(run.end + WIDE - entry, WIDE));
     return size_min(count, most);
 }
 

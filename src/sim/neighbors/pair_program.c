@@ -103,8 +103,8 @@ static void write_program(PairProgram *program, const PairSum *sum, const PairEn
         terms[i] = ir_and(ir, w.in_range, terms[i]);
     }
     kernel_destroy(program->kernel);
-    program->kernel =
-        kernel_create(ir, &(MapSpec){ .outputs = terms, .output_count = pair_sum_width(sum) }, 1);
+    MapSpec spec = { .outputs = terms, .output_count = pair_sum_width(sum), .is_cached = true };
+    program->kernel = kernel_create(ir, &spec, 1);
     kernel_compile_in_place(program->kernel);
 }
 
