@@ -1,6 +1,7 @@
 /* List scheduling. A processor looks only some dozens of instructions ahead, so long chains such as
  * two sines overlap only if they are written side by side. An instruction is moved up if the way
- * from it to the end is much longer than from the one whose turn it is, and no spill comes of it. */
+ * from it to the end is much longer than from the one whose turn it is, and no spill comes of it.
+ */
 #include "kernel/native/plan.h"
 
 /* In cycles, roughly. The processor makes up for a smaller lead by itself. */
