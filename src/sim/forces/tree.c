@@ -256,8 +256,7 @@ bool tree_sum(const TreeSum *sum)
     World *world = sum->targets->group->world;
     const LawLoops *loops = &WIDE_CHOOSE(tree_loops)->of[sum->law][world->dimensions == 3];
     bool is_direct = sum->theta == 0 || sum->sources->living <= TREE_DIRECT_LIMIT;
-    /* Repulsion needs the tree in any case, to find the points that coincide. */
-    if (is_direct && sum->law != TREE_REPULSION) {
+    if (is_direct && loops->sum_directly) {
         pool_run(world->pool, divide_up(sum->targets->slots, TREE_BATCH_POINTS), sum_directly,
                  &(DirectSum){ sum, loops });
         return true;

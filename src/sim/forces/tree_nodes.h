@@ -55,7 +55,8 @@ typedef void TreeLoop(TreeBatch *batch, const TreeSource *sources, size_t count,
 
 typedef struct {
     TreeLoop *add;
-    /* Without a tree: the whole sums for the targets in these slots. Not for repulsion. */
+    /* Without a tree: the whole sums for the targets in these slots. NULL for repulsion, which
+     * needs the tree in any case, to find the points that coincide. */
     void (*sum_directly)(const TreeSum *sum, size_t first, size_t end);
 } LawLoops;
 

@@ -86,28 +86,26 @@ static inline __attribute__((always_inline)) void add_all(const TreeSum *sum, si
     }
 }
 
-#define DEFINE_LOOPS(name, law, has_z)                                                            \
+#define DEFINE_LOOP(name, law, has_z)                                                             \
     static void name(TreeBatch *batch, const TreeSource *sources, size_t count, double softening) \
     {                                                                                             \
         add(batch, sources, count, softening, law, has_z);                                        \
-    }                                                                                             \
-    static void name##_directly(const TreeSum *sum, size_t first, size_t end)                     \
-    {                                                                                             \
-        add_all(sum, first, end, law, has_z);                                                     \
+    }
+#define DEFINE_LOOPS(name, law, has_z)                                        \
+    DEFINE_LOOP(name, law, has_z)                                             \
+    static void name##_directly(const TreeSum *sum, size_t first, size_t end) \
+    {                                                                         \
+        add_all(sum, first, end, law, has_z);                                 \
     }
 
 DEFINE_LOOPS(gravity_2d, TREE_GRAVITY, false)
 DEFINE_LOOPS(gravity_3d, TREE_GRAVITY, true)
-DEFINE_LOOPS(repulsion_2d, TREE_REPULSION, false)
-DEFINE_LOOPS(repulsion_3d, TREE_REPULSION, true)
+DEFINE_LOOP(repulsion_2d, TREE_REPULSION, false)
+DEFINE_LOOP(repulsion_3d, TREE_REPULSION, true)
 DEFINE_LOOPS(potential, TREE_POTENTIAL, true)
 
-#define LOOPS(name)           \
-    {                         \
-        name, name##_directly \
-    }
 const TreeLoops WIDE_NAME(tree_loops) = { {
-    [TREE_GRAVITY] = { LOOPS(gravity_2d), LOOPS(gravity_3d) },
-    [TREE_REPULSION] = { LOOPS(repulsion_2d), LOOPS(repulsion_3d) },
-    [TREE_POTENTIAL] = { LOOPS(potential), LOOPS(potential) },
+    [TREE_GRAVITY] = { { gravity_2d, gravity_2d_directly }, { gravity_3d, gravity_3d_directly } },
+    [TREE_REPULSION] = { { repulsion_2d, NULL }, { repulsion_3d, NULL } },
+    [TREE_POTENTIAL] = { { potential, potential_directly }, { potential, potential_directly } },
 } };
