@@ -113,6 +113,9 @@ bool group_prepare(Group *group, Error *error)
         if (watch->event->enabled && !prepare_rule(group, watch->condition, i, error)) {
             return false;
         }
+        /* An interrupted step goes on with the last sums, so those must always be of its end. */
+        group->step.reads_acceleration |=
+            watch->event->enabled && watch->event->interrupts && group->pairs.couplings.count > 0;
     }
     for (int i = 0; i < CURVE_END; i++) {
         if (group->over_life[i].kernel) {

@@ -63,6 +63,7 @@ typedef struct {
     bool stages_all;         /* otherwise the other blocks are fused */
     bool interprets;         /* some rule needs the main thread */
     bool reads_acceleration; /* some rule may */
+    bool is_ahead;           /* the store may hold the step's end already */
     bool is_observed, is_adapting; /* see observe.h; the second while its set moves */
     Group *leader;                 /* toward the first of its adaptive set; NULL if it is in none */
     /* If it is staged. From the first free phase on, no block waits for another. */

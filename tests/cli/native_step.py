@@ -200,6 +200,65 @@ class NativeStep(MoteCase):
         self.assertRegex(self.headless(source, steps=2).stderr, r"\Ascene.lua:2: warning: .*a step ahead")
         self.assertEqual(self.headless(source, "--no-compile", steps=2).stderr, "")
 
+    def test_so_is_one_that_a_trapped_lane_of_update_reads(self):
+        for field in ("x", "laps"):
+            source = f"""
+                local moons = mote.group {{ fields = {{ laps = 0 }}, update = function(p) p.laps = p.laps + 1 end }}
+                local named = {{ moon1 = moons:add {{ vx = 60 }} }}
+                local function copy(p) if p.y > 0 then p.x = named["moon" .. math.floor(p.y)].{field} end end
+                mote.group {{ update = copy }}:add {{ y = 1 }}
+            """
+            self.assertRegex(self.headless(source, steps=2).stderr, r"\Ascene.lua:3: warning: .*a step ahead")
+            self.assertEqual(self.headless(source, "--no-compile", steps=2).stderr, "")
+
+    def test_an_emitter_that_follows_a_reader_brings_no_such_warning(self):
+        source = """
+            local leader = mote.particle { vy = 1 }
+            local rocket = mote.particle { vx = 1, forces = { function(p) return 0, leader.y - p.y end } }
+            mote.group { emitters = { mote.emitter { rate = 300, follow = rocket } } }
+        """
+        self.assertEqual(self.headless(source, "--no-compile", steps=5).stderr, "")
+
+    def test_a_particle_that_an_interrupt_gives_to_a_force_is_read_at_the_right_instant(self):
+        source = """
+            local target, second = mote.particle { vx = 10 }, mote.particle { vx = -10 }
+            a = mote.particle {
+              vx = 1, forces = { function() return 0, target.x end },
+              events = { mote.event { when = "x == 0.025", interrupt = true, actions = { function() target = second end } } },
+            }
+        """
+        for more in ([], ["--no-compile"]):
+            run = self.headless(source, *more, "--eval", "a.vy", steps=3)
+            # The velocity at the hit is interpolated, in mid-step, which adds jerk * dt^2 / 8.
+            self.assertAlmostEqual(float(run.stdout), 10 * 0.025**2 - 5 * 0.05**2 + 10 / 60**2 / 8, places=12)
+            self.assertEqual(run.stderr, "")
+
+    def test_an_interrupt_among_damped_springs_has_the_same_bits_in_the_interpreter(self):
+        source = """
+            mote.scene { dt = 0.02, gravity = { 0, -10 } }
+            local g = mote.group {
+              forces = { mote.force.links { stiffness = 20, damping = 1 } },
+              events = { mote.event { when = "y == -1", interrupt = true, actions = { mote.action.set { vy = 3 } } } },
+            }
+            a = g:add { y = -0.97, vy = -3 }
+            g:connect(a, g:add { x = 1, vx = 2 })
+        """
+        words = ("--eval", "a.vy > 0, mote.hash()")
+        compiled, plain = (self.headless(source, *words, *more, steps=2) for more in ([], ["--no-compile"]))
+        self.assertRegex(compiled.stdout, "^true")
+        self.assertEqual(compiled.stdout, plain.stdout)
+
+    def test_the_interpreter_tests_a_particle_that_update_has_just_killed(self):
+        source = """
+            g = mote.group {
+              update = function(p) if p.x > 0.9 then p:kill() end end,
+              events = { mote.event { when = function(p) return p.x > 0.5 end, actions = { function() print "hit" end } } },
+            }
+            g:add { vx = 60 }
+        """
+        for more in ([], ["--no-compile"]):
+            self.assertEqual(self.headless(source, *more, "--eval", "#g", steps=2).stdout, "hit\n0\n")
+
     def test_picking_one_of_a_few_leaders_stays_in_one_loop(self):
         source = """
             local P, leaders = mote.params { n = 1 }, {}

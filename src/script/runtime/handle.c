@@ -244,6 +244,26 @@ static bool push_own_number(lua_State *L, Scene *scene, Handle handle)
     return true;
 }
 
+/* What only a trapped lane reads was not kept for it. */
+static void check_instant(const Cursor *cursor, const Particle *particle, int key)
+{
+    const Group *source = particle->group;
+    size_t slot = particle->index;
+    if (!observe_is_ahead(source, slot) || cursor->call->block->progress.is_resumed) {
+        return;
+    }
+    bool is_kept = role_observes(cursor->rule->role) && source->step.is_observed &&
+                   group_kept_block(source, slot);
+    bool has_changed = key <= FIELD_VZ || key == FIELD_SPEED
+                           ? !is_kept && store_get(&source->store, FIELD_PINNED, slot) == 0
+                           : source->update && key >= FIELD_FIRST_OWN && key < FIELD_STORED_LIMIT;
+    if (has_changed) {
+        warn_at(cursor->rule->place,
+                "this function reads a particle in a part that is not compiled, so it may see it a "
+                "step ahead; read it outside that part, without joined text or __index");
+    }
+}
+
 /* Another particle, as a force or a condition sees it in mid-step. */
 static bool push_observed(lua_State *L, const Cursor *cursor, const Particle *particle, int key)
 {
@@ -253,14 +273,7 @@ static bool push_observed(lua_State *L, const Cursor *cursor, const Particle *pa
         return false;
     }
     staged_catch_up(particle->group, reader->phase);
-    const Group *source = particle->group;
-    if (source->world->moving && particle->index < source->step.slots &&
-        !(source->step.is_observed && group_kept_block(source, particle->index)) &&
-        store_get(&source->store, FIELD_PINNED, particle->index) == 0) {
-        warn_at(cursor->rule->place,
-                "this function reads a particle in a part that is not compiled, so it may see it a "
-                "step ahead; read it outside that part, without joined text or __index");
-    }
+    check_instant(cursor, particle, key);
     Observation observation = { particle->group, .slot = particle->index, .field = (Field)key };
     lua_pushnumber(L, observe_field(&observation, reader->group, reader->phase,
                                     lane_value(reader->time, cursor->lane)));
@@ -284,6 +297,9 @@ static int get(lua_State *L)
     }
     if (!alive && key != KEY_ALIVE) {
         raise_dead(L, handle);
+    }
+    if (scene->cursor && !particle.block && alive) {
+        check_instant(scene->cursor, &particle, key);
     }
     if (key <= FIELD_VZ || key == FIELD_SPEED) {
         settle_newborn(L, particle.group);

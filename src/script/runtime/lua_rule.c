@@ -284,9 +284,14 @@ static void interpret(Rule *rule, const RuleCall *call, LaneMask lanes, double *
     if (was_stopped) {
         error = fault->error;
     }
+    /* One that an earlier rule has killed lives to the step's end, as it does for compiled rules.
+     */
+    LaneMask killed = call->block->killed;
+    call->block->killed = 0;
     if (was_stopped || !script_protect(scene, interpret_lanes, &run, &error)) {
         block_fail(call->block, run.left, "%s", error.message);
     }
+    call->block->killed |= killed;
     scene->epoch++;
 }
 

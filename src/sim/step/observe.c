@@ -193,6 +193,11 @@ static Waypoint foresee(const Block *block, size_t lane, double time)
     return coast(from, acceleration, time);
 }
 
+bool observe_is_ahead(const Group *source, size_t slot)
+{
+    return source->world->moving && source->step.is_ahead && slot < source->step.slots;
+}
+
 static Waypoint observe(const Group *source, size_t slot, const Group *reader, int phase,
                         double time)
 {
@@ -202,7 +207,9 @@ static Waypoint observe(const Group *source, size_t slot, const Group *reader, i
     const Block *block = step->is_observed ? group_kept_block(source, slot) : NULL;
     const History *history = block ? block->progress.history : NULL;
     if (phase == NO_PHASE || !history || !(history->live & lane_bit(lane))) {
-        Waypoint stored = { world_time(source->world), group_vector(source, FIELD_X, slot),
+        bool is_ahead = phase != NO_PHASE && !history && observe_is_ahead(source, slot);
+        Waypoint stored = { is_ahead ? source->world->next_time : world_time(source->world),
+                            group_vector(source, FIELD_X, slot),
                             group_vector(source, FIELD_VX, slot) };
         return phase == NO_PHASE || store_get(&source->store, FIELD_PINNED, slot) != 0
                    ? stored

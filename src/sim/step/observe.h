@@ -29,7 +29,11 @@ void observe_join_sets(Group *reader, Group *source);
 void observe_start(Block *block);
 void observe_phase(Block *block, Phase phase);
 
-/* `phase` is the reader's. Without one, the particle is as the store has it. */
+/* Whether, in mid-step, the store may have the particle at the step's end already. */
+bool observe_is_ahead(const Group *source, size_t slot);
+
+/* `phase` is the reader's. Without one, the particle is as the store has it. One that is not
+ * observed coasts from there, forward or back. */
 double observe_field(const Observation *observation, const Group *reader, int phase, double time);
 Lanes observe_lanes(const Observation *observation, Block *reader);
 

@@ -21,7 +21,7 @@ static bool plan(Group *group, Error *error)
     GroupStep *step = &group->step;
     step->slots = group->store.living > 0 ? group->store.count : 0;
     step->impulses = NULL;
-    step->stages_all = false;
+    step->stages_all = step->is_ahead = false;
     if (step->slots == 0) {
         return true;
     }
@@ -66,11 +66,13 @@ static void move_groups(World *world, Group *const *groups, size_t count, bool a
     }
     for (size_t i = 0; i < count; i++) {
         if (!groups[i]->step.stages_all && groups[i]->step.slots > 0) {
+            groups[i]->step.is_ahead = true;
             fused_step(groups[i]);
         }
     }
     for (size_t i = 0; i < count; i++) {
         if (groups[i]->step.staged) {
+            groups[i]->step.is_ahead = true;
             staged_finish(groups[i]);
         }
         if (groups[i]->step.impulses) {
@@ -83,7 +85,7 @@ bool step_begin(World *world, Error *error)
 {
     world_update_sleep(world);
     for (size_t i = 0; i < world->awake.count; i++) {
-        world->awake.items[i]->step.is_observed = false;
+        world->awake.items[i]->step.is_observed = world->awake.items[i]->step.is_ahead = false;
     }
     for (size_t i = 0; i < world->awake.count; i++) {
         Group *group = world->awake.items[i];
