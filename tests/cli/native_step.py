@@ -248,6 +248,17 @@ class NativeStep(MoteCase):
         self.assertRegex(compiled.stdout, "^true")
         self.assertEqual(compiled.stdout, plain.stdout)
 
+    def test_threads_do_not_set_the_order_in_which_interrupted_particles_go_on(self):
+        source = """
+            local turn = mote.event { when = "abs(x) == 0.01", once = false, interrupt = true, actions = { mote.action.set { vx = "-vx" } } }
+            g = mote.group { fields = { seen = 0 }, events = { turn } }
+            g:spawn(30000, { vx = 1 })
+            local leader = g:get(15000)
+            g.update = function(p) p.seen = p.seen + leader.x end
+        """
+        runs = [self.headless(source, "--threads", n, "--eval", "mote.hash()", steps=10) for n in (1, 2, 4)]
+        self.assertEqual(len({run.stdout for run in runs}), 1)
+
     def test_the_interpreter_tests_a_particle_that_update_has_just_killed(self):
         source = """
             g = mote.group {

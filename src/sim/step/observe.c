@@ -141,7 +141,10 @@ void observe_phase(Block *block, Phase phase)
     History *history = block->progress.history;
     if (history && (int)phase < block->group->step.stages) {
         record(block, &history->stages[phase + 1]);
-        history->live = block->live;
+        /* Other threads read it, and only a failure changes it while they run. */
+        if (history->live != block->live) {
+            history->live = block->live;
+        }
         history->has_moved = (int)phase + 1 == block->group->step.stages;
     } else if (history && phase == PHASE_UPDATE) {
         record(block, &history->updated);

@@ -108,16 +108,31 @@ static bool resume_some(Group *group, Stopped *stopped, Error *error)
     return true;
 }
 
-static bool resume_group(Group *group, size_t first, size_t end, bool stays, Error *error)
+/* Places in the list of firings, which may move as it grows. */
+typedef ARRAY(size_t) Order;
+
+/* Each particle sees those that were resumed before it, so threads must not set the order. */
+static bool list_interrupts(World *world, size_t first, Order *order)
+{
+    const SortedFiring *sorted = firings_sort(world);
+    bool has_memory = sorted != NULL;
+    for (size_t i = 0; has_memory && i < world->firings.list.count; i++) {
+        size_t place = (size_t)(sorted[i].firing - world->firings.list.items);
+        has_memory =
+            place < first || sorted[i].firing->kind != FIRING_INTERRUPT || ARRAY_PUSH(order, place);
+    }
+    return has_memory;
+}
+
+static bool resume_group(Group *group, const Order *order, bool stays, Error *error)
 {
     World *world = group->world;
     const Store *store = &group->store;
     Stopped stopped = { .count = 0 };
-    for (size_t i = first; i < end; i++) {
-        const Firing *firing = &world->firings.list.items[i];
+    for (size_t i = 0; i < order->count; i++) {
+        const Firing *firing = &world->firings.list.items[order->items[i]];
         size_t slot = firing->slot;
-        if (firing->group != group || firing->kind != FIRING_INTERRUPT ||
-            !store_is_live(store, slot) ||
+        if (firing->group != group || !store_is_live(store, slot) ||
             (store->doomed[slot / BLOCK_LANES] & lane_bit(slot % BLOCK_LANES))) {
             continue;
         }
@@ -143,11 +158,13 @@ bool step_resume(World *world, size_t first_firing, bool stays, Error *error)
     Fault earlier;
     world_take_fault(world, &earlier);
     world_set_clock(world, world->step_clock);
-    bool resumed = true;
+    Order order = { 0 };
+    bool resumed = list_interrupts(world, first_firing, &order) || fail_memory(error);
     for (size_t i = 0; resumed && i < world->groups.count; i++) {
         Group *group = world->groups.items[i];
-        resumed = group->watches.count == 0 || resume_group(group, first_firing, end, stays, error);
+        resumed = group->watches.count == 0 || resume_group(group, &order, stays, error);
     }
+    ARRAY_FREE(&order);
     world_set_clock(world, now);
     resumed = stalls_settle(world, end, resumed ? error : &(Error){ 0 }) && resumed;
     return world_restore_fault(world, &earlier, resumed ? error : NULL) && resumed;
