@@ -148,7 +148,8 @@ static Kernel *random_kernel(uint64_t seed)
         outputs[i % OUTPUTS] =
             ir_add(&w.ir, outputs[i % OUTPUTS], w.numbers[w.number_count - 1 - i + INPUTS]);
     }
-    return kernel_create(&w.ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS }, 1);
+    return kernel_create(
+        &w.ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS, .is_cached = false }, 1);
 }
 
 /* The same map, as the step has it: copied into another IR. */
@@ -161,7 +162,8 @@ static Kernel *inlined(const Kernel *kernel)
         inputs[i] = ir_input(&ir);
     }
     kernel_inline(kernel, &ir, inputs, IR_TRUE, outputs, masks);
-    return kernel_create(&ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS }, 1);
+    return kernel_create(
+        &ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS, .is_cached = false }, 1);
 }
 
 typedef struct {
@@ -381,7 +383,7 @@ static size_t chains_side_by_side(size_t count)
         first_end = i == 0 ? link : first_end;
         sum = i == 0 ? link : ir_add(&ir, sum, link);
     }
-    Plan plan = { &ir, &(MapSpec){ &x, 1, &sum, 1 }, .varying = input_bit(0) };
+    Plan plan = { &ir, &(MapSpec){ &x, 1, &sum, .output_count = 1 }, .varying = input_bit(0) };
     plan_analyze(&plan, &AVX2_TARGET);
     size_t begun = 0;
     for (const Instruction *each = plan.schedule.list.items; each->node != first_end; each++) {

@@ -232,7 +232,8 @@ void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *co
     ir_init(&c->ir);
     bool failed = !attempt_both_ways(&job);
     if (!failed) {
-        MapSpec spec = { NULL, 0, job.outputs, job.output_count, job.masks, RULE_MASKS };
+        MapSpec spec = { NULL,      0,          job.outputs,       job.output_count,
+                         job.masks, RULE_MASKS, .is_cached = false };
         compiled->kernel = kernel_create(&c->ir, compiled->refused ? &(MapSpec){ 0 } : &spec, 1);
     }
     if (compiled->refused) {

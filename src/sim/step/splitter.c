@@ -240,10 +240,13 @@ static Kernel *link_passes(Linker *l, MapSpec *specs, size_t (*starts)[2])
     }
     for (size_t i = 0; i < s->cuts.count; i++) {
         const Cut *cut = &s->cuts.items[i];
-        specs[cut->pass.map] = (MapSpec){
-            l->lists.items + starts[i][0], specs[i].input_count, l->lists.items + starts[i][1],
-            specs[i].output_count,         cut->masks,           PASS_MASKS
-        };
+        specs[cut->pass.map] = (MapSpec){ l->lists.items + starts[i][0],
+                                          specs[i].input_count,
+                                          l->lists.items + starts[i][1],
+                                          specs[i].output_count,
+                                          cut->masks,
+                                          PASS_MASKS,
+                                          .is_cached = false };
     }
     return kernel_create(ir, specs, map_count);
 }
