@@ -38,7 +38,7 @@ water:spawn(#column, { position = column })
 
 local function scaled_time(t) return t * math.sqrt(2 * mote.g / WIDTH) end
 
--- Both readings end before the front meets the far wall.
+-- The reading ends before the front meets the far wall.
 mote.plot {
   name = "Front",
   x = function(t) return scaled_time(t) < 3.6 and scaled_time(t) or nil end,

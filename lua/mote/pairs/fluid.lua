@@ -25,6 +25,8 @@ local WALL_RANGE = SUPPORT - 0.5
 local CALMING = 0.01
 ---The longest sound step, in the times that sound takes to cross a spacing.
 local COURANT = 1.2
+---Hidden: the sum of the exponents of the walls near a particle.
+local WALLS_FIELD = "@fluid walls"
 
 ---Wendland's C² kernel, unscaled, at q ranges.
 ---@param q number
@@ -58,33 +60,51 @@ local function over_layers(dimensions, first)
   return sum, slope
 end
 
----A power of the way to WALL_RANGE that has these values half a spacing and one and a half from a wall.
----@param first number
----@param second number
----@return { scale: number, power: number }
-local function fit(first, second)
-  local power = math.log(first / second) / math.log((WALL_RANGE - 0.5) / (WALL_RANGE - 1.5))
-  return { scale = first / (WALL_RANGE - 0.5) ^ power, power = power }
-end
-
 ---A wall stands for the liquid's mirror image. It hides the share 1 - exp(-e) of a particle's kernel;
----exponents add, so in a corner no part is hidden twice. That and its push are exact for a lattice
----that starts half a spacing from it, which so is at rest under any pressure.
+---exponents add, so in a corner no part is hidden twice. The exponent and its slope are exact for the
+---two layers of a lattice that starts half a spacing from the wall, which so is at rest under any pressure.
+---Between the layers it is a line and a power, and beyond them a power that ends at WALL_RANGE.
+---@class WallCurve
+---@field value number at the second layer
+---@field slope number there
+---@field rest number what the power adds at the first layer
+---@field inner number the powers
+---@field outer number
+
 ---@param dimensions integer
 ---@param full number
----@return table exponent
----@return table push
+---@return WallCurve
 local function fit_wall(dimensions, full)
-  local first, first_push = over_layers(dimensions, 1)
-  local second, second_push = over_layers(dimensions, 2)
-  return fit(-math.log(1 - first / full), -math.log(1 - second / full)),
-    fit(first_push / full, second_push / full)
+  local function layer(number)
+    local sum, slope = over_layers(dimensions, number)
+    return -math.log(1 - sum / full), slope / (full - sum)
+  end
+  local first, first_slope = layer(1)
+  local value, slope = layer(2)
+  local rest = first - value - slope
+  return {
+    value = value,
+    slope = slope,
+    rest = rest,
+    inner = (first_slope - slope) / rest,
+    outer = slope / value,
+  }
 end
 
----@param curve table from `fit`
+---@param curve WallCurve
 ---@param r number in spacings
----@return number
-local function walled(curve, r) return curve.scale * max(WALL_RANGE - r, 0) ^ curve.power end
+---@return number exponent
+---@return number slope by which it falls with r
+local function walled(curve, r)
+  local within = 1.5 - r
+  if within < 0 then
+    local left = max(WALL_RANGE - r, 0)
+    local power = left ^ (curve.outer - 1)
+    return curve.value * power * left, curve.slope * power
+  end
+  local power = curve.rest * within ^ (curve.inner - 1)
+  return curve.value + (curve.slope + power) * within, curve.slope + curve.inner * power
+end
 
 ---The factor of the viscous term, by which layers of a lattice that slide over each other have the
 ---viscosity asked for. In a continuum it would be dimensions + 2.
@@ -116,11 +136,13 @@ local function make_rules(c)
     return c.viscosity and now(c.viscosity) or CALMING * c.spacing * now(c.sound_speed)
   end
 
-  -- Until the last two have run, `density` holds the sum over particles and `pressure` that over walls.
+  -- Until its own rule has run, `density` holds the sum over particles.
   function rules.neighbors(_, _, r) return kernel(r * c.per_range) end
-  function rules.walls(_, _, r) return walled(c.hidden, r / c.spacing) end
+  function rules.walls(_, _, r) return (walled(c.wall, r / c.spacing)) end
   -- At a free surface the sum falls short, and the liquid is taken to be at rest: it bears no tension.
-  function rules.density(p) return p.mass / c.volume * max((1 + p.density) / c.full + 1 - exp(-p.pressure), 1) end
+  function rules.density(p)
+    return p.mass / c.volume * max((1 + p.density) / c.full + 1 - exp(-p[WALLS_FIELD]), 1)
+  end
   function rules.pressure(p, t) return at(c.sound_speed, t) ^ 2 * (p.density - p.mass / c.volume) end
 
   -- The viscosity is Monaghan's, which keeps angular momentum. Pairs that close in fast get more, as
@@ -136,15 +158,16 @@ local function make_rules(c)
     return pull * dx, pull * dy, pull * dz
   end
 
+  -- This too is the energy's gradient. Any other push would keep a liquid at rest stirring.
   function rules.from_wall(a, _, r)
-    local volume = a.mass / a.density
-    return a.pressure * volume * volume / c.volume * walled(c.push, r / c.spacing) / c.spacing
+    local volume, _, slope = a.mass / a.density, walled(c.wall, r / c.spacing)
+    return a.pressure * volume * volume / c.volume * exp(-a[WALLS_FIELD]) * slope / c.spacing
   end
 
   -- The shear stress of a flow that falls to the wall's speed in a straight line, shared among the layers.
   function rules.wall_drag(a, _, r)
     local layer = max(r / c.spacing, 0.5)
-    return a.mass * viscosity_now() / (layer * c.spacing ^ 2) * walled(c.hidden, layer) / c.layers
+    return a.mass * viscosity_now() / (layer * c.spacing ^ 2) * walled(c.wall, layer) / c.layers
   end
   return rules
 end
@@ -163,8 +186,8 @@ local function renew_constants(force)
   local full = over_layers(dimensions, -2)
   c.sound_speed, c.viscosity = setting(force, "sound_speed"), setting(force, "viscosity")
   c.spacing, c.volume, c.per_range = spacing + 0.0, spacing ^ dimensions, 1 / (SUPPORT * spacing)
-  c.full, c.hidden, c.push = full, fit_wall(dimensions, full)
-  c.layers = walled(c.hidden, 0.5) + walled(c.hidden, 1.5)
+  c.full, c.wall = full, fit_wall(dimensions, full)
+  c.layers = walled(c.wall, 0.5) + walled(c.wall, 1.5)
   c.slope, c.shear, c.core =
     c.per_range ^ 2 / (full * c.volume), shear_factor(dimensions, full), (spacing / 100) ^ 2
 end
@@ -207,6 +230,7 @@ local function entries(force, group)
       errors.raise "force.fluid: a group can have only one; give its particles different masses instead"
     end
   end
+  group.fluid_walls = group.fluid_walls or core.add_field(group.index, WALLS_FIELD, 0)
   force.constants = force.constants or {}
   force.rules = force.rules or make_rules(force.constants)
   renew_constants(force)
@@ -228,7 +252,7 @@ local function entries(force, group)
     fresh = true,
     fields = { group.own.density },
     sources = { { group = group.index, rules = { activate("neighbors", "neighbor") } } },
-    walls = { field = group.own.pressure, rule = activate("walls", "pair"), range = reach },
+    walls = { field = group.fluid_walls, rule = activate("walls", "pair"), range = reach },
     after = {
       { field = group.own.density, rule = activate("density", "value") },
       { field = group.own.pressure, rule = activate("pressure", "value") },

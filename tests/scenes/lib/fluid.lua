@@ -56,6 +56,12 @@ return function(dimensions)
     test.near("gradient", slope / (-0.5 * DENSITY), 1, 0.05)
   end)
 
+  test.case("it comes to rest in a tank, whose walls make no energy", function()
+    local g = water(7, 10, {}, { gravity = { 0, -0.5 }, deflectors = { tank(7 * GAP) } })
+    mote.step(1500)
+    test.near("speed", math.sqrt(g:mean "v^2"), 0, 4e-3)
+  end)
+
   test.case("a shear wave dies at the rate of its viscosity", function()
     local g = water(7, 20, { viscosity = 0.01 }, { deflectors = { wrap(7 * GAP, 1) } })
     g:set { vx = "0.2 sin(2 pi y)" }
