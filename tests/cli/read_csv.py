@@ -51,6 +51,12 @@ class ReadCsv(LiveCase):
         for text, got in zip(texts, self.read(*((text, "") for text in texts)), strict=True):
             self.assertEqual(got, CLEAN, repr(text))
 
+    def test_names_with_spaces_between_spaces_are_refused(self):
+        text = "mean speed  time\n1  2\n3  4"
+        refused, named = self.read((text, ""), (text, 'names = { "v", "t" }'))
+        self.assertRegex(refused, "line 1 names 3 columns, but no row has more than 2 cells; .*names =")
+        self.assertEqual(named, "v t: 1 2, 3 4")
+
     def test_particular_files(self):
         cases = {
             'a,b\n"x, ""y""\nz",1': 'a b: "x, \\"y\\"|z" 1',
@@ -58,6 +64,8 @@ class ReadCsv(LiveCase):
             "t,x\n0,5\n1,5": "t x: 0 5, 1 5",
             "# t  x\n 0   1e3\n 1\t−2": "t x: 0 1000, 1 -2",
             ",t\n0,7": "1 t: 0 7",
+            "t (s)   x [m]\n1   2": "t (s) x [m]: 1 2",
+            "t x\n(s) (m)\n1.0D+00 2.5D-01": "t x: 1 0.25",
             "t,x\n(s),[m]\n1,2\n# a note\n3,n/a": "t x: 1 2, 3 nil",
             "t;x\n1.234,5;1,234\n2;-1 000": "t x: 1234.5 1.234, 2 -1000",
             "e,c,n\nNa,#ff0000,0x10\nNA,-,1e": 'e c n: "Na" "#ff0000" "0x10", "NA" "-" "1e"',

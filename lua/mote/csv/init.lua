@@ -148,7 +148,7 @@ end
 ---@return boolean whether it has more than gaps and units in brackets
 local function has_data(record)
   for _, cell in ipairs(record) do
-    if not numbers.MISSING[cell] and not cell:find "^[%[(][^%d].*[%])]$" then return true end
+    if not numbers.MISSING[cell] and not cell:find(records.UNIT) then return true end
   end
   return false
 end
@@ -161,7 +161,7 @@ local SUMMARY = { total = true, totals = true, sum = true, mean = true, average 
 ---@param width integer
 ---@return CsvRecord[]
 local function take_body(job, list, header, width)
-  local body = {}
+  local body, widest = {}, 0
   for i = header + 1, #list do
     local record = list[i]
     if not record.is_comment and (body[1] or has_data(record)) then
@@ -176,8 +176,19 @@ local function take_body(job, list, header, width)
           cure
         )
       end
-      body[#body + 1] = record
+      body[#body + 1], widest = record, math.max(widest, #record)
     end
+  end
+  if job.separator == " " and not job.names and body[1] and widest < width then
+    local cure = 'if a name has a space in it, give names = { "t", "x", … }'
+    refuse(
+      job,
+      "line %d names %d columns, but no row has more than %d cells; %s",
+      list[header].line,
+      width,
+      widest,
+      cure
+    )
   end
   local last = body[2] and not job.skip and body[#body]
   if last and SUMMARY[last[1]:lower():match "^(%a+):?$"] then

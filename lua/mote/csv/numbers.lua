@@ -44,6 +44,8 @@ function numbers.read(cell, mark)
   end
   local sign, whole, fraction, exponent = cell:match(PARTS[mark])
   local digits = whole:find "%D" and ungroup(whole, mark) or whole
+  -- Fortran writes D for a double's exponent, always with a sign.
+  exponent = exponent:gsub("^[dD]([+-])", "e%1")
   if exponent ~= "" and not exponent:find "^[eE]" then return nil end
   return tonumber(sign .. digits .. "." .. fraction .. exponent)
 end

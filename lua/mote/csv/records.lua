@@ -7,6 +7,8 @@ local records = {}
 ---@field line integer
 ---@field is_comment? boolean it began with "# ", which its first cell lacks
 
+---Matches a unit in brackets.
+records.UNIT = "^[%[(][^%d].*[%])]$"
 records.MOST_CELLS = 1000000
 
 ---Takes linear time, which the usual pattern does not.
@@ -54,6 +56,15 @@ function records.split(text, separator, most)
       count, cells = count + 1, cells + 1
       if cells > records.MOST_CELLS then return list, ("has over %d cells"):format(records.MOST_CELLS) end
       record[count], at = trim(head and head .. text:sub(at, stop - 1) or text:sub(at, stop - 1)), stop + 1
+      -- Between spaces, a unit in brackets belongs to the name before it.
+      if
+        separator == " "
+        and count > 1
+        and record[count]:find(records.UNIT)
+        and record[count - 1]:find "^%a"
+      then
+        record[count - 1], record[count], count = record[count - 1] .. " " .. record[count], nil, count - 1
+      end
     until text:byte(stop) == 10
     while record[count] == "" do
       record[count], count = nil, count - 1
