@@ -24,6 +24,9 @@ core.measure_pairs = nil
 
 ---@type fun(group: integer, config: table)
 core.configure_touch = nil
+---To a point's nearest image, in the particle's periodic box.
+---@type fun(p: mote.Particle, x: number, y: number, z: number): number
+core.distance_to = nil
 ---Whether it dies when this step ends.
 ---@type fun(p: mote.Particle): boolean
 core.is_doomed = nil

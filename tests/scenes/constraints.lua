@@ -485,3 +485,21 @@ test.case("mistakes are named", function()
   test.fails(function() rod({ from = a, to = b }).tension = 1 end, "tension")
   test.fails(function() mote.force.links {} end, "stiffness is missing")
 end)
+
+test.case("a bob on a rope keeps its energy through every impact on an elastic wall", function()
+  local wall = mote.deflector.line { normal = { 1, 0 }, bounce = 1 }
+  for i = 1, 10 do
+    rope {
+      from = { 0, 0 },
+      to = at(1, 0, { radius = 0.1, gravity = { 0, -9 - i / 5 }, deflectors = { wall } }),
+    }
+  end
+  run(40, 5000)
+  test.near("energy", energy(), 0, 0.05)
+end)
+
+test.case("under wrap, a rod's length is by default the shorter way", function()
+  local g = mote.group { deflectors = { mote.deflector.wrap { min = { 0, 0 }, max = { 10, 10 } } } }
+  test.equal("to a particle", rod({ from = g:add { x = 9.5 }, to = g:add { x = 0.5 } }).length, 1)
+  test.equal("from a point", rod({ from = { 9, 5 }, to = g:add { x = 1, y = 5 } }).length, 2)
+end)

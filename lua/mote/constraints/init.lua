@@ -110,6 +110,13 @@ end
 local function present_length(options)
   local corners, length = { position_of(options.from), table.unpack(options.over or {}) }, 0
   corners[#corners + 1] = position_of(options.to)
+  if #corners == 2 then
+    local from_particle = is_particle(options.from)
+    return core.distance_to(
+      from_particle and options.from or options.to,
+      table.unpack(corners[from_particle and 2 or 1])
+    )
+  end
   for i = 2, #corners do
     local a, b = corners[i - 1], corners[i]
     local x, y, z = b[1] - a[1], b[2] - a[2], b[3] - a[3]

@@ -33,6 +33,18 @@ static Ends check_ends(lua_State *L, const char *method)
     return ends;
 }
 
+/* To a point's nearest image, in the particle's periodic box. */
+static int distance_to(lua_State *L)
+{
+    Group *group;
+    size_t slot = handle_check(L, 1, &group);
+    Period period = period_of(group);
+    Vec3 point = vec3(luaL_checknumber(L, 2), luaL_checknumber(L, 3), luaL_checknumber(L, 4));
+    lua_pushnumber(L,
+                   vec3_length(period_between(&period, group_vector(group, FIELD_X, slot), point)));
+    return 1;
+}
+
 static int connect(lua_State *L)
 {
     Ends ends = check_ends(L, "connect");
@@ -103,9 +115,6 @@ static int each_link(lua_State *L)
 }
 
 const luaL_Reg LINK_BINDINGS[] = {
-    { "connect", connect },
-    { "disconnect", disconnect },
-    { "connected", connected },
-    { "each_link", each_link },
-    { 0 },
+    { "distance_to", distance_to }, { "connect", connect },     { "disconnect", disconnect },
+    { "connected", connected },     { "each_link", each_link }, { 0 },
 };

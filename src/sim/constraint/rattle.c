@@ -19,6 +19,8 @@
 /* A target that no friction can reach. */
 #define BEYOND_REACH 1e40
 enum { MOST_ITERATIONS = 40, MOST_SETTLING = 200, MOST_PIECES = 512, MOST_LOCATED_IMPACTS = 32 };
+/* Of the share that is left of a bounce that must yield. */
+enum { BOUNCE_BITS = 23 };
 
 #define FOR_EACH_ROW(row, source, m)                                                            \
     for (RowSource *source = (m)->sources.items, *once_ = source; once_; once_ = NULL)          \
@@ -273,15 +275,21 @@ static void note_knots(Mechanism *m)
     }
 }
 
-/* With friction, or bounces that differ, Newton's law can make energy. The bounce then yields. */
+/* With friction, or bounces that differ, Newton's law can make energy. The bounce then yields, by
+ * no more than it must. */
 static void strike(Mechanism *m)
 {
     double energy = 0;
     FOR_EACH_MASS (mass, m) {
         energy += mass_is_driven(mass) ? 0 : m->speed * m->speed / mass->inverse_mass;
     }
-    for (int quarters = 4; solve_impact(m, quarters / 4.0) > CLOSED * energy && quarters > 0;) {
-        quarters--;
+    if (solve_impact(m, 1) > CLOSED * energy) {
+        double share = 0;
+        for (int bit = 1; bit <= BOUNCE_BITS; bit++) {
+            double step = ldexp(1, -bit);
+            share += solve_impact(m, share + step) > CLOSED * energy ? 0 : step;
+        }
+        solve_impact(m, share);
     }
     book_impulses(m, 1);
     note_knots(m);
