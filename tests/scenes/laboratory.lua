@@ -141,6 +141,12 @@ test.case("the energy has its closed forms", function()
   test.equal("switched off", potential { forces = { force.spring { stiffness = 1, enabled = false } } }, 0)
 end)
 
+test.case("a pinned particle has no kinetic energy", function()
+  local p = mote.particle { velocity = { 3, 0 }, pinned = true }
+  test.equal("at once", select(2, mote.energy()), 0)
+  p:kill()
+end)
+
 test.case("whatever has an energy keeps the total", function()
   local forces = {
     force.mutual_gravity { G = "G", softening = 0.5 },

@@ -95,6 +95,11 @@ local function heir_of(p)
   return p and p.alive and p or nil
 end
 
+---Whether no impact moves it.
+---@param p mote.Particle
+---@return boolean
+local function is_fixed(p) return p.pinned or p.group.motion == "kinematic" end
+
 local merge = define("merge", {}, function(_, _, event)
   if event.checked.on ~= "collision" then
     errors.raise 'action.merge: its event must have on = "collision"'
@@ -106,7 +111,8 @@ local merge = define("merge", {}, function(_, _, event)
     end
     local kept, lost = heir_of(p), heir_of(hit.other)
     if not kept or not lost or kept == lost then return end
-    if lost.id < kept.id then
+    local are_alike = is_fixed(lost) == is_fixed(kept)
+    if (are_alike and lost.id < kept.id) or (not are_alike and is_fixed(lost)) then
       kept, lost = lost, kept
     end
     core.merge(kept, lost)

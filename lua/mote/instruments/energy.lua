@@ -31,7 +31,9 @@ local function sum(group, share, options, place)
 end
 
 ---@type Share
-local function translation(_, p) return p.mass * (p.vx * p.vx + p.vy * p.vy + p.vz * p.vz) / 2 end
+local function translation(_, p)
+  return p.pinned and 0 or p.mass * (p.vx * p.vx + p.vy * p.vy + p.vz * p.vz) / 2
+end
 
 ---@type Share
 local function turning(_, p) return p.mass * (p.size * p.spin) ^ 2 / 2 end

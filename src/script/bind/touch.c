@@ -81,7 +81,8 @@ static int merge(lua_State *L)
     Period period = period_of(kept.group);
     Vec3 apart = period_between(&period, group_vector(kept.group, FIELD_X, kept.slot),
                                 group_vector(lost.group, FIELD_X, lost.slot));
-    for (int axis = 0; axis < dimensions && read(kept, FIELD_PINNED) == 0; axis++) {
+    bool is_fixed = read(kept, FIELD_PINNED) != 0 || kept.group->motion == MOTION_KINEMATIC;
+    for (int axis = 0; axis < dimensions && !is_fixed; axis++) {
         Field x = position_field(axis), v = velocity_field(axis);
         write(L, kept, x, read(kept, x) + share * apart.axis[axis]);
         write(L, kept, v, read(kept, v) + share * (read(lost, v) - read(kept, v)));

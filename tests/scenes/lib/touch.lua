@@ -692,6 +692,21 @@ return function(dimensions)
     test.near("size", rock.radius ^ dimensions, 2 ^ dimensions + 1, 1e-9)
   end)
 
+  test.case("one that is pinned or kinematic takes in an older one, and stays where it is", function()
+    for _, motion in ipairs { "dynamic", "kinematic" } do
+      local suns = mote.group { radius = 1, motion = motion }
+      local merge = mote.event { on = "collision", actions = { mote.action.merge() } }
+      local dust = mote.group { radius = 1, collide = { with = suns }, events = { merge } }
+      dust:add { position = at(-5, 1), velocity = at(8, 0) }
+      local sun = suns:add { pinned = motion == "dynamic" }
+      seconds(1)
+      test.equal("dust", #dust, 0)
+      test.equal("mass", sun.mass, 2)
+      test.equal("place and speed", math.abs(sun.x) + sun.v, 0)
+      sun:kill()
+    end
+  end)
+
   test.case("beads on a ring keep their energy", function()
     local ring = (DEEP and mote.deflector.sphere or mote.deflector.circle) { radius = 1, keep = "on" }
     local g = mote.group { radius = 0.1, gravity = at(0, -G), collide = true, deflectors = { ring } }
