@@ -25,6 +25,9 @@ local WALL_RANGE = SUPPORT - 0.5
 local CALMING = 0.01
 ---The longest sound step, in the times that sound takes to cross a spacing.
 local COURANT = 1.2
+---A wall's push is the energy's gradient, but for this share of a smooth one. With none, the first layer
+---clings, and a falling surface hangs at the wall. With twice as much, a liquid never comes to rest.
+local SMOOTHING = 0.3
 ---Hidden: the sum of the exponents of the walls near a particle.
 local WALLS_FIELD = "@fluid walls"
 
@@ -70,6 +73,7 @@ end
 ---@field rest number what the power adds at the first layer
 ---@field inner number the powers
 ---@field outer number
+---@field smooth number the one power that has the slopes of both layers
 
 ---@param dimensions integer
 ---@param full number
@@ -86,6 +90,7 @@ local function fit_wall(dimensions, full)
     value = value,
     slope = slope,
     rest = rest,
+    smooth = math.log(first_slope / slope, 2),
     inner = (first_slope - slope) / rest,
     outer = slope / value,
   }
@@ -158,9 +163,9 @@ local function make_rules(c)
     return pull * dx, pull * dy, pull * dz
   end
 
-  -- This too is the energy's gradient. Any other push would keep a liquid at rest stirring.
   function rules.from_wall(a, _, r)
     local volume, _, slope = a.mass / a.density, walled(c.wall, r / c.spacing)
+    slope = slope + SMOOTHING * (c.wall.slope * max(WALL_RANGE - r / c.spacing, 0) ^ c.wall.smooth - slope)
     return a.pressure * volume * volume / c.volume * exp(-a[WALLS_FIELD]) * slope / c.spacing
   end
 

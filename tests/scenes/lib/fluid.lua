@@ -56,7 +56,7 @@ return function(dimensions)
     test.near("gradient", slope / (-0.5 * DENSITY), 1, 0.05)
   end)
 
-  test.case("it comes to rest in a tank, whose walls make no energy", function()
+  test.case("it comes to rest in a tank, whose walls do not stir it", function()
     local g = water(7, 10, {}, { gravity = { 0, -0.5 }, deflectors = { tank(7 * GAP) } })
     mote.step(1500)
     test.near("speed", math.sqrt(g:mean "v^2"), 0, 4e-3)
