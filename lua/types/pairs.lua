@@ -30,7 +30,7 @@ core.distance_to = nil
 ---Whether it dies when this step ends.
 ---@type fun(p: mote.Particle): boolean
 core.is_doomed = nil
----@type fun(kept: mote.Particle, lost: mote.Particle)
+---@type fun(kept: mote.Particle, lost: mote.Particle, is_fixed: boolean)
 core.merge = nil
 
 return core

@@ -9,7 +9,7 @@ kernel_sources = files(
   'native/arm64.c',
   'native/generate.c',
   'native/interleave.c',
-    'native/native.c',
+  'native/native.c',
   'native/plan.c',
   'native/wasm.c',
   'native/x86.c',

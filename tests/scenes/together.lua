@@ -132,14 +132,20 @@ test.case("a condition that is not compiled sees a plain group in mid-step", fun
   test.near("time", caught.last.t - start, 1.804, 1e-9)
 end)
 
-test.case("a force follows the particle that its variable is given", function()
-  scene.dt = 0.125
+-- Large enough to be staged only in part.
+local function marching_crowd()
   local crowd = mote.group {}
   crowd:spawn(2000, {
     init = function(p, i)
       p.x, p.vx = i, 8
     end,
   })
+  return crowd
+end
+
+test.case("a force follows the particle that its variable is given", function()
+  scene.dt = 0.125
+  local crowd = marching_crowd()
   local near, far = crowd:select("x == 1")[1], crowd:select("x == 1500")[1]
   local target, listed = near, { near, crowd:select("x == 2")[1] }
   local one = mote.particle { forces = { function() return target.x, 0 end } }
@@ -156,12 +162,7 @@ end)
 
 test.case("a part of a force that is not compiled sees any particle of an observed group in time", function()
   scene.dt = 0.125
-  local crowd = mote.group {}
-  crowd:spawn(2000, {
-    init = function(p, i)
-      p.x, p.vx = i, 8
-    end,
-  })
+  local crowd = marching_crowd()
   local first, named = crowd:select("x == 1")[1], { moon1 = crowd:select("x == 1500")[1] }
   local readers = mote.group {
     forces = { function(p) return p.y > 0 and named["moon" .. math.floor(p.y)].x or first.x, 0 end },

@@ -149,7 +149,10 @@ static Kernel *random_kernel(uint64_t seed)
             ir_add(&w.ir, outputs[i % OUTPUTS], w.numbers[w.number_count - 1 - i + INPUTS]);
     }
     return kernel_create(
-        &w.ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS, .is_cached = false }, 1);
+        &w.ir,
+        &(MapSpec){
+            .outputs = outputs, .output_count = OUTPUTS, .masks = masks, .mask_count = MASKS },
+        1);
 }
 
 /* The same map, as the step has it: copied into another IR. */
@@ -163,7 +166,10 @@ static Kernel *inlined(const Kernel *kernel)
     }
     kernel_inline(kernel, &ir, inputs, IR_TRUE, outputs, masks);
     return kernel_create(
-        &ir, &(MapSpec){ NULL, 0, outputs, OUTPUTS, masks, MASKS, .is_cached = false }, 1);
+        &ir,
+        &(MapSpec){
+            .outputs = outputs, .output_count = OUTPUTS, .masks = masks, .mask_count = MASKS },
+        1);
 }
 
 typedef struct {

@@ -100,6 +100,17 @@ end
 ---@return boolean
 local function is_fixed(p) return p.pinned or p.group.motion == "kinematic" end
 
+---A fixed one stays rather than a free one, and otherwise the older.
+---@param a mote.Particle
+---@param b mote.Particle
+---@return mote.Particle kept
+---@return mote.Particle lost
+local function kept_and_lost(a, b)
+  local keeps_first = a.id < b.id
+  if is_fixed(a) ~= is_fixed(b) then keeps_first = is_fixed(a) end
+  return keeps_first and a or b, keeps_first and b or a
+end
+
 local merge = define("merge", {}, function(_, _, event)
   if event.checked.on ~= "collision" then
     errors.raise 'action.merge: its event must have on = "collision"'
@@ -109,13 +120,10 @@ local merge = define("merge", {}, function(_, _, event)
     if step ~= merged_in then
       heirs, merged_in = {}, step
     end
-    local kept, lost = heir_of(p), heir_of(hit.other)
-    if not kept or not lost or kept == lost then return end
-    local are_alike = is_fixed(lost) == is_fixed(kept)
-    if (are_alike and lost.id < kept.id) or (not are_alike and is_fixed(lost)) then
-      kept, lost = lost, kept
-    end
-    core.merge(kept, lost)
+    local own, other = heir_of(p), heir_of(hit.other)
+    if not own or not other or own == other then return end
+    local kept, lost = kept_and_lost(own, other)
+    core.merge(kept, lost, is_fixed(kept))
     heirs[lost.id] = kept
   end
   return { run = run }

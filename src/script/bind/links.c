@@ -34,14 +34,18 @@ static Ends check_ends(lua_State *L, const char *method)
 }
 
 /* To a point's nearest image, in the particle's periodic box. */
+static double distance_from(Group *group, size_t slot, Vec3 point)
+{
+    Period period = period_of(group);
+    return vec3_length(period_between(&period, group_vector(group, FIELD_X, slot), point));
+}
+
 static int distance_to(lua_State *L)
 {
     Group *group;
     size_t slot = handle_check(L, 1, &group);
-    Period period = period_of(group);
     Vec3 point = vec3(luaL_checknumber(L, 2), luaL_checknumber(L, 3), luaL_checknumber(L, 4));
-    lua_pushnumber(L,
-                   vec3_length(period_between(&period, group_vector(group, FIELD_X, slot), point)));
+    lua_pushnumber(L, distance_from(group, slot, point));
     return 1;
 }
 
@@ -52,10 +56,9 @@ static int connect(lua_State *L)
     if (ends.from == ends.to) {
         script_error(L, "connect: a particle cannot be linked to itself");
     }
-    Period period = period_of(ends.group);
-    Vec3 apart = period_between(&period, group_vector(ends.group, FIELD_X, ends.slots[0]),
-                                group_vector(ends.group, FIELD_X, ends.slots[1]));
-    double length = luaL_opt(L, luaL_checknumber, LENGTH, vec3_length(apart));
+    Vec3 other = group_vector(ends.group, FIELD_X, ends.slots[1]);
+    double length =
+        luaL_opt(L, luaL_checknumber, LENGTH, distance_from(ends.group, ends.slots[0], other));
     check_memory(L, links_add(&ends.group->links, ends.from, ends.to, length));
     return 0;
 }

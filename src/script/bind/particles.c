@@ -186,8 +186,7 @@ static Assignment read_assignment(lua_State *L, Group *group, const double *only
     assignment.values = particles_evaluate(L, group, lua_rule_check(L, -1), only);
     const FieldInfo info = *field_info(assignment.field);
     for (size_t slot = 0; slot < group->store.count; slot++) {
-        if (!(assignment.values[slot] >= info.least && assignment.values[slot] <= info.most) &&
-            is_chosen(group, only, slot)) {
+        if (!field_info_accepts(&info, assignment.values[slot]) && is_chosen(group, only, slot)) {
             script_error(L, "set: %s must be %s, got %g for particle %.0f",
                          get_text(L, entry, "name"), info.allowed, assignment.values[slot],
                          store_get(&group->store, FIELD_ID, slot));

@@ -71,7 +71,7 @@ static void write(lua_State *L, Merged particle, Field field, double value)
     check_memory(L, group_poke(particle.group, particle.slot, field, value));
 }
 
-/* The second dies when the step ends. */
+/* The second dies when the step ends. The third argument says that the first must not move. */
 static int merge(lua_State *L)
 {
     Merged kept = check_merged(L, 1), lost = check_merged(L, 2);
@@ -81,7 +81,7 @@ static int merge(lua_State *L)
     Period period = period_of(kept.group);
     Vec3 apart = period_between(&period, group_vector(kept.group, FIELD_X, kept.slot),
                                 group_vector(lost.group, FIELD_X, lost.slot));
-    bool is_fixed = read(kept, FIELD_PINNED) != 0 || kept.group->motion == MOTION_KINEMATIC;
+    bool is_fixed = lua_toboolean(L, 3);
     for (int axis = 0; axis < dimensions && !is_fixed; axis++) {
         Field x = position_field(axis), v = velocity_field(axis);
         write(L, kept, x, read(kept, x) + share * apart.axis[axis]);

@@ -232,8 +232,10 @@ void compile_function(lua_State *L, Rule *rule, const Group *group, Compiled *co
     ir_init(&c->ir);
     bool failed = !attempt_both_ways(&job);
     if (!failed) {
-        MapSpec spec = { NULL,      0,          job.outputs,       job.output_count,
-                         job.masks, RULE_MASKS, .is_cached = false };
+        MapSpec spec = { .outputs = job.outputs,
+                         .output_count = job.output_count,
+                         .masks = job.masks,
+                         .mask_count = RULE_MASKS };
         compiled->kernel = kernel_create(&c->ir, compiled->refused ? &(MapSpec){ 0 } : &spec, 1);
     }
     if (compiled->refused) {

@@ -138,6 +138,8 @@ ALWAYS_INLINE size_t count_bits(unsigned bits)
 /* Of a vector's entries. */
 typedef uint32_t WidePlaces __attribute__((vector_size((WIDE == 8 ? 8 : 4) * sizeof(uint32_t))));
 
+_Static_assert(ENTRY_PLACES == 4, "append's tables count in fours");
+
 /* Writes the places of the entries whose bits are set. All of `first` is the first entry's. */
 ALWAYS_INLINE void append(uint32_t *to, WidePlaces first, unsigned bits)
 {

@@ -366,7 +366,9 @@ static void finish_fused(Builder *b)
     Node masks[] = {
         [FUSED_EXITS] = exits, [FUSED_KILLED] = b->killed, [FUSED_SLIDES] = b->slides
     };
-    MapSpec spec = { NULL, 0, outputs, count, masks, FUSED_MASKS, .is_cached = false };
+    MapSpec spec = {
+        .outputs = outputs, .output_count = count, .masks = masks, .mask_count = FUSED_MASKS
+    };
     program->always_exits = exits == IR_TRUE;
     program->kernel = kernel_create(ir, &spec, 1);
     program->is_native = kernel_compile_in_place(program->kernel);

@@ -240,13 +240,12 @@ static Kernel *link_passes(Linker *l, MapSpec *specs, size_t (*starts)[2])
     }
     for (size_t i = 0; i < s->cuts.count; i++) {
         const Cut *cut = &s->cuts.items[i];
-        specs[cut->pass.map] = (MapSpec){ l->lists.items + starts[i][0],
-                                          specs[i].input_count,
-                                          l->lists.items + starts[i][1],
-                                          specs[i].output_count,
-                                          cut->masks,
-                                          PASS_MASKS,
-                                          .is_cached = false };
+        specs[cut->pass.map] = (MapSpec){ .inputs = l->lists.items + starts[i][0],
+                                          .input_count = specs[i].input_count,
+                                          .outputs = l->lists.items + starts[i][1],
+                                          .output_count = specs[i].output_count,
+                                          .masks = cut->masks,
+                                          .mask_count = PASS_MASKS };
     }
     return kernel_create(ir, specs, map_count);
 }

@@ -55,10 +55,14 @@ typedef struct {
 /* All own fields share one description. */
 const FieldInfo *field_info(Field field);
 
+static inline bool field_info_accepts(const FieldInfo *info, double value)
+{
+    return value >= info->least && value <= info->most;
+}
+
 static inline bool field_accepts(Field field, double value)
 {
-    const FieldInfo *info = field_info(field);
-    return value >= info->least && value <= info->most;
+    return field_info_accepts(field_info(field), value);
 }
 
 static inline FieldSet field_bit(Field field)
